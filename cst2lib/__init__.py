@@ -1,0 +1,1 @@
+"""Backpropagation through an NLP pipeline."""

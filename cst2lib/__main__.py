@@ -1,0 +1,3 @@
+from cst2lib.cli import main
+
+main(prog_name="cst2")

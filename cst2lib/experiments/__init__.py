@@ -1,0 +1,22 @@
+"""One function for each table and figure of the two papers, and for our own additions."""
+
+from collections.abc import Callable
+from importlib import import_module
+
+from cst2lib.experiments.results import Result, load_result
+from cst2lib.experiments.sweep import Sweep
+
+__all__ = ["EXPERIMENTS", "Result", "load_result"]
+
+# Section of the results -> name -> "module:function". Named, not imported: some need torch.
+EXPERIMENTS: dict[str, dict[str, str]] = {
+    "CST² (Son et al. 2014)": {},
+    "Beyond the CST² paper": {},
+    "Collobert et al. 2011": {},
+}
+
+
+def experiment(name: str) -> Callable[[Sweep], Result]:
+    target = next(section[name] for section in EXPERIMENTS.values() if name in section)
+    module, _, function = target.partition(":")
+    return getattr(import_module(f"{__name__}.{module}"), function)

@@ -1,0 +1,72 @@
+"""Many training jobs: in parallel, with progress, and never the same one twice."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import joblib
+from tqdm import tqdm
+
+from cst2lib.errors import Cst2Error
+
+Outcome = TypeVar("Outcome")
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """How and where experiments run. An experiment is a function from a Sweep to a Result."""
+
+    out: Path  # gets results/, recordings/ and the finished jobs
+    tiny: bool = False  # seconds on the built-in corpus: proves the code, measures nothing
+    workers: int = 1
+    scheduler: str | None = None  # a Dask scheduler's address
+    device: str = "cpu"  # for networks
+
+    def seeds(self, count: int) -> range:
+        return range(min(count, 2) if self.tiny else count)
+
+    def map(self, job: Callable[..., Outcome], calls: Sequence[Mapping[str, Any]]) -> list[Outcome]:
+        """`[job(**call) for call in calls]`. Each outcome is kept on disk as it arrives.
+
+        Outcomes are cached on this side, so a cluster's workers need no shared folder.
+        """
+        remembered = joblib.Memory(self.out / ".jobs", verbose=0).cache(_keep, ignore=["outcome"])
+        keys = [(job.__module__, job.__qualname__, repr(sorted(call.items()))) for call in calls]
+        waiting = {
+            key: call
+            for key, call in zip(keys, calls, strict=True)
+            if not remembered.check_call_in_cache(key)
+        }
+        if waiting:
+            total, done = len(set(keys)), len(set(keys)) - len(waiting)
+            with self._parallel() as parallel:
+                jobs = (joblib.delayed(_run)(key, job, call) for key, call in waiting.items())
+                for key, outcome in tqdm(parallel(jobs), job.__name__, total, initial=done):
+                    remembered(key, outcome)
+        return [remembered(key) for key in keys]
+
+    @contextmanager
+    def _parallel(self) -> Iterator[joblib.Parallel]:
+        if self.scheduler is None:
+            yield joblib.Parallel(self.workers, return_as="generator_unordered", batch_size=1)
+            return
+        try:
+            from distributed import Client
+        except ImportError as error:
+            raise Cst2Error('--scheduler needs Dask: pip install "dask[distributed]"') from error
+        try:
+            client = Client(self.scheduler, timeout=10)
+        except (OSError, ValueError) as error:
+            raise Cst2Error(f"No Dask scheduler answers at {self.scheduler}: {error}") from error
+        with client, joblib.parallel_config("dask"):
+            yield joblib.Parallel(-1, return_as="generator_unordered", batch_size=1)
+
+
+def _keep(key: tuple[str, ...], outcome: Any = None) -> Any:
+    return outcome
+
+
+def _run(key: Any, job: Callable[..., Any], call: Mapping[str, Any]) -> tuple[Any, Any]:
+    return key, job(**call)

@@ -1,0 +1,46 @@
+import os
+import shutil
+
+import pytest
+from hypothesis import settings
+
+from cst2lib.corpus import load_corpus
+from cst2lib.errors import Cst2Error
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def builtin():
+    return load_corpus("builtin")
+
+
+@pytest.fixture(scope="session")
+def real_corpus():
+    """Loads a named corpus. Without it the test is skipped, or fails if CST2_DATA is set."""
+
+    def load(name):
+        try:
+            return load_corpus(name, download=False)
+        except Cst2Error:
+            if os.environ.get("CST2_DATA"):
+                raise
+            pytest.skip(f"{name} is not on this computer; `cst2 data {name}` fetches it")
+
+    return load
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    """A headless Playwright browser. CST2_CHROMIUM names the program if it is not on PATH."""
+    from playwright.sync_api import sync_playwright
+
+    names = (os.environ.get("CST2_CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome")
+    program = next(filter(None, map(shutil.which, names)), None)
+    if program is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program)
+        yield browser
+        browser.close()
