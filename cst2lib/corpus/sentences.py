@@ -28,14 +28,14 @@ class Corpus:
     test: tuple[Sentence, ...] = field(repr=False)
     synthetic: bool = False
     notes: tuple[str, ...] = ()  # what the user should be told: a fallback, a held-out split
+    dev: tuple[Sentence, ...] = field(default=(), repr=False)  # an official development set
 
     def development(self) -> "Corpus":
-        """The split to tune on: the last tenth of the training sentences is its test set."""
-        cut = len(self.train) - max(1, len(self.train) // 10)
-        return replace(
-            self, name=f"{self.name} (development)", train=self.train[:cut], test=self.train[cut:]
-        )
+        """The split to tune on: it tests on `dev`, or else on the last tenth of `train`."""
+        cut = len(self.train) - (0 if self.dev else max(1, len(self.train) // 10))
+        train, test = self.train[:cut], self.dev or self.train[cut:]
+        return replace(self, name=f"{self.name} (development)", train=train, test=test, dev=())
 
     def subset(self, train: int, test: int | None = None) -> "Corpus":
         """The first `train` training sentences and the first `test` test sentences."""
-        return replace(self, train=self.train[:train], test=self.test[:test])
+        return replace(self, train=self.train[:train], test=self.test[:test], dev=self.dev[:test])
