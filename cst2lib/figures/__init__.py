@@ -1,0 +1,52 @@
+"""Plotly figures and HTML views, for the notebooks and the dashboard alike. Text stays text."""
+
+from cst2lib.figures.curves import accuracy_curve, f_curve, overlay, tags_in_use_curve
+from cst2lib.figures.results import claims_view, plot_figure, result_view, table, table_view
+from cst2lib.figures.sentences import comparison_view, sentence_view
+from cst2lib.figures.style import (
+    CONTROL,
+    DIFFERS,
+    NEGATIVE,
+    OURS,
+    PAPER,
+    POSITIVE,
+    SERIES,
+    TAG,
+    Html,
+    house_style,
+    plain,
+)
+from cst2lib.figures.tags import confusion_matrix, noun_table, tag_flow, word_cloud
+from cst2lib.figures.weights import bars, signed_matrix, transition_matrix
+
+__all__ = [
+    "CONTROL",
+    "DIFFERS",
+    "Html",
+    "NEGATIVE",
+    "OURS",
+    "PAPER",
+    "POSITIVE",
+    "SERIES",
+    "TAG",
+    "accuracy_curve",
+    "bars",
+    "claims_view",
+    "comparison_view",
+    "confusion_matrix",
+    "f_curve",
+    "house_style",
+    "noun_table",
+    "overlay",
+    "plain",
+    "plot_figure",
+    "result_view",
+    "sentence_view",
+    "signed_matrix",
+    "table",
+    "table_view",
+    "tag_flow",
+    "tags_in_use_curve",
+    "transition_matrix",
+    "word_cloud",
+]

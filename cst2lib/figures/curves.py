@@ -1,0 +1,136 @@
+"""Scores against the step counter t. Axes are set by the whole run, so rewinding holds them."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import plotly.graph_objects as go
+
+from cst2lib import papers
+from cst2lib.figures import style
+from cst2lib.figures.style import house_style, plain
+from cst2lib.runs import Run
+
+MEASURES = {
+    "f1": "F",
+    "precision": "Precision",
+    "recall": "Recall",
+    "pos_accuracy": "Tag accuracy (%)",
+    "tags_in_use": "Tags in use",
+    "effective_tags": "Effective number of tags",
+    "loss": "Training loss for a word",
+}
+
+
+def series(run: Run, measure: str, upto: int | None = None) -> tuple[list[int], list[float]]:
+    """The steps and values of one measure, up to and including snapshot number `upto`."""
+    steps, values = [], []
+    for snapshot in run.snapshots[: None if upto in (None, -1) else upto + 1]:  # type: ignore[operator]
+        holder = snapshot.confusion if measure == "tags_in_use" else snapshot
+        if (value := getattr(holder, measure, None)) is not None:
+            steps.append(snapshot.step)
+            values.append(value)
+    return steps, values
+
+
+def is_papers_task(run: Run) -> bool:
+    """Whether the CST² paper's scores were measured on the same test sentences as this run's."""
+    return run.corpus == "conll2000" and run.task == "chunk"
+
+
+def f_curve(run: Run, upto: int | None = None) -> go.Figure:
+    """F with its control and, on CoNLL-2000, the levels of the paper's Table 4."""
+    lines = [
+        _line(run, "control_f1", upto, "control: tagger frozen", style.CONTROL, dash="dash"),
+        _line(run, "f1", upto, plain(run.name), style.OURS),
+    ]
+    levels = {name: row[2] for name, row in papers.TABLE_4.items()} if is_papers_task(run) else {}
+    values = [*series(run, "f1")[1], *series(run, "control_f1")[1], *levels.values()]
+    return _chart(lines, run.total_steps, "F", _rounded_range(values), levels)
+
+
+def accuracy_curve(run: Run, upto: int | None = None) -> go.Figure:
+    """The share of test words whose tag is the corpus's, and where the paper's tagger ended."""
+    line = _line(run, "pos_accuracy", upto, "tag accuracy", style.TAG)
+    levels = {"end": papers.END_POS_ACCURACY} if is_papers_task(run) else {}
+    return _chart([line], run.total_steps, MEASURES["pos_accuracy"], (0, 104), levels)
+
+
+def tags_in_use_curve(run: Run, upto: int | None = None) -> go.Figure:
+    lines = [
+        _line(run, "tags_in_use", upto, "given to over 0.1 % of words", style.TAG),
+        _line(run, "effective_tags", upto, "effective: exp(entropy)", style.TAG, dash="dash"),
+    ]
+    most = max([1, *series(run, "tags_in_use")[1], *series(run, "effective_tags")[1]])
+    return _chart(lines, run.total_steps, "Tags", (0, 1.1 * most))
+
+
+def overlay(runs: Sequence[Run] | Mapping[str, Run], measure: str = "f1") -> go.Figure:
+    """One of `MEASURES` for several runs. For F, each run's control is dashed in its colour."""
+    named = runs.items() if isinstance(runs, Mapping) else [(run.name, run) for run in runs]
+    lines = []
+    for number, (name, run) in enumerate(named):
+        colour = style.SERIES[number % len(style.SERIES)]
+        marker = {"symbol": style.MARKERS[number % len(style.MARKERS)], "size": 8}
+        if measure == "f1":
+            control = _line(run, "control_f1", None, f"{plain(name)}: control", colour, "dash")
+            lines.append(control | {"legendgroup": str(number), "showlegend": False})
+        line = _line(run, measure, None, plain(name), colour)
+        lines.append(line | {"legendgroup": str(number), "marker": marker})
+    last = max((run.total_steps for _, run in named), default=1)
+    return _chart(lines, last, MEASURES[measure], None).update_layout(showlegend=True)
+
+
+def _line(
+    run: Run, measure: str, upto: int | None, name: str, colour: str, dash: str = "solid"
+) -> dict[str, Any]:
+    steps, values = series(run, measure, upto)
+    return {
+        "type": "scatter",
+        "x": steps,
+        "y": values,
+        "name": name,
+        "mode": "lines+markers" if dash == "solid" else "lines",
+        "line": {"color": colour, "width": 4 if dash == "solid" else 3, "dash": dash},
+        "marker": {"size": 5},
+        "cliponaxis": False,
+        "hovertemplate": "%{y:.2f} at t = %{x:,}",
+        "showlegend": bool(steps),
+    }
+
+
+def _rounded_range(values: Sequence[float]) -> tuple[float, float]:
+    """Whole points, with room to spare, so that a live run seldom has to move its axis."""
+    if not values:
+        return 0, 100
+    return max(0, math.floor(min(values) - 0.5)), min(100.2, math.ceil(max(values) + 0.4))
+
+
+def _chart(
+    lines: list[dict[str, Any]],
+    last_step: int,
+    y_title: str,
+    y_range: tuple[float, float] | None,
+    levels: Mapping[str, float] | None = None,
+) -> go.Figure:
+    across = {"xref": "paper", "x0": 0, "x1": 1, "layer": "below", "type": "line"}
+    dotted = {"color": style.PAPER, "width": 2, "dash": "dot"}
+    label = {"xref": "paper", "x": 1, "xanchor": "left", "showarrow": False, "align": "left"}
+    levels = levels or {}
+    layout = {
+        "xaxis": {
+            "title": {"text": "t: training words seen", "standoff": 4},
+            "range": (0, max(last_step, 1) * 1.01),
+            "showgrid": False,
+            "zeroline": False,
+        },
+        "yaxis": {"title": {"text": y_title}, "range": y_range},
+        "showlegend": len(lines) > 1,
+        "shapes": [across | {"y0": y, "y1": y, "line": dotted} for y in levels.values()],
+        "annotations": [
+            label | {"y": y, "text": f"paper’s {name} {y:.2f}", "font": {"color": style.PAPER}}
+            for name, y in levels.items()
+        ],
+        "margin": {"r": 140 if levels else 10},
+    }
+    return house_style(go.Figure(lines, layout))

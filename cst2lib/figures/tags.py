@@ -1,0 +1,140 @@
+"""Where the tags go. Green words kept the corpus's tag; orange ones were given another."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import plotly.graph_objects as go
+
+from cst2lib import papers
+from cst2lib.figures import style
+from cst2lib.figures.style import Html, house_style, plain, tint
+from cst2lib.scoring import Confusion
+
+MOST_TAGS_DRAWN = 60
+
+
+def has_nouns(confusion: Confusion) -> bool:
+    """Whether Table 5 can be redrawn: the tagger and the corpus both use Penn's noun tags."""
+    return len(set(papers.NOUN_TAGS) & set(confusion.true) & set(confusion.predicted)) > 1
+
+
+def merging_tags(confusion: Confusion, count: int = 4) -> tuple[list[str], list[str]]:
+    """The true tags and the predicted tags between which the most words have moved."""
+    moves = sorted(
+        (true == given, -words, true, given)
+        for true, row in zip(confusion.true, confusion.counts, strict=True)
+        for given, words in zip(confusion.predicted, row, strict=True)
+    )
+    if set(confusion.true).isdisjoint(confusion.predicted):  # a random start's unnamed nodes
+        rows, columns = (list(dict.fromkeys(move[side] for move in moves)) for side in (2, 3))
+        return rows[:count], columns[:count]
+    tags = list(dict.fromkeys(tag for *_, true, given in moves for tag in (given, true)))
+    return tags[:count], tags[:count]
+
+
+def noun_table(confusion: Confusion, choose_by: Confusion | None = None) -> Html:
+    """Our counts beside the paper's Table 5; without noun tags, the tags that merge most.
+
+    Those tags are picked from `choose_by` if it is given, so that they hold still over a run.
+    """
+    if has_nouns(confusion):
+        ours = _counts(confusion, papers.NOUN_TAGS, papers.NOUN_TAGS, "Ours")
+    else:
+        rows, columns = merging_tags(choose_by or confusion)
+        ours = _counts(confusion, rows, columns, "Ours: the tags that merge most")
+    theirs = _counts(
+        papers.TABLE_5, papers.NOUN_TAGS, papers.NOUN_TAGS, "The paper’s Table 5", "paper"
+    )
+    return Html(f'<div class="pair">{ours}{theirs}</div>')
+
+
+def _counts(
+    confusion: Confusion, rows: Sequence[str], columns: Sequence[str], title: str, look: str = ""
+) -> str:
+    lines = ['<th class="note">true ↓</th>' + "".join(f"<th>{plain(t)}</th>" for t in columns)]
+    for true in rows:
+        line = f"<th>{plain(true)}</th>"
+        for given in columns:
+            shade = 0.65 * confusion.share([true], given) / 100
+            colour = tint(style.TAG if true == given else style.DIFFERS, shade)
+            line += f'<td style="background:{colour}">{confusion.count(true, given):,}</td>'
+        lines.append(line)
+    body = "".join(f"<tr>{line}</tr>" for line in lines)
+    return f'<table><caption class="{look}">{title}</caption>{body}</table>'
+
+
+def _by_frequency(confusion: Confusion, most: int) -> tuple[list[str], list[str]]:
+    """The commonest true tags, and the predicted tags in the same order."""
+    totals = confusion.array.sum(axis=1)
+    rows = [confusion.true[i] for i in np.argsort(-totals, kind="stable")[:most]]
+    columns = [tag for tag in rows if tag in confusion.predicted]
+    given = dict(zip(confusion.predicted, confusion.array.sum(axis=0), strict=True))
+    others = [tag for tag in confusion.predicted if tag not in columns and given[tag]]
+    return rows, columns + sorted(others, key=lambda tag: -given[tag])[:most]
+
+
+def confusion_matrix(confusion: Confusion, most: int = MOST_TAGS_DRAWN) -> go.Figure:
+    """The `most` commonest true tags, each row shaded by where that tag's words went."""
+    rows, columns = _by_frequency(confusion, most)
+    counts = [[confusion.count(true, given) for given in columns] for true in rows]
+    shares = [
+        [round(confusion.share([true], given)) * (1 if true == given else -1) for given in columns]
+        for true in rows
+    ]
+    heatmap = go.Heatmap(
+        z=shares,
+        x=[plain(tag) for tag in columns],
+        y=[plain(tag) for tag in rows],
+        customdata=counts,
+        zmin=-100,
+        zmax=100,
+        colorscale=style.two_sided(style.DIFFERS, style.TAG),
+        showscale=False,
+        hovertemplate="%{customdata:,} %{y} words were tagged %{x}<extra></extra>",
+    )
+    axis = {"type": "category", "dtick": 1, "tickfont": {"size": 11 if len(rows) > 30 else 14}}
+    layout = {
+        "xaxis": axis | {"title": "predicted tag", "tickangle": -90},
+        "yaxis": axis | {"title": "true tag", "autorange": "reversed"},
+    }
+    return house_style(go.Figure(heatmap, layout), height=640)
+
+
+def tag_flow(confusion: Confusion, most: int = 16) -> go.Figure:
+    """Bands from the `most` commonest true tags to the tags that their words were given."""
+    rows, columns = _by_frequency(confusion, len(confusion.true) + len(confusion.predicted))
+    rows = rows[:most]
+    least = max(1, confusion.array.sum() / 1000)
+    bands = [(a, b, n) for a in rows for b in columns if (n := confusion.count(a, b)) >= least]
+    columns = [tag for tag in columns if any(tag == given for _, given, _ in bands)]
+    sankey = go.Sankey(
+        arrangement="fixed",
+        valueformat=",",
+        textfont={"size": 15, "color": style.INK, "shadow": "none"},
+        node={
+            "label": [plain(tag) for tag in rows + columns],
+            "color": style.INK,
+            "line": {"width": 0},
+            "pad": 10,
+            "thickness": 8,
+        },
+        link={
+            "source": [rows.index(true) for true, _, _ in bands],
+            "target": [len(rows) + columns.index(given) for _, given, _ in bands],
+            "value": [words for _, _, words in bands],
+            "color": [tint(style.TAG if a == b else style.DIFFERS, 0.45) for a, b, _ in bands],
+        },
+    )
+    return house_style(go.Figure(sankey), height=520)
+
+
+def word_cloud(words: Sequence[tuple[str, int]]) -> Html:
+    """One entry of `Snapshot.tag_words`: the commoner a word, the larger."""
+    most = max([1, *(count for _, count in words)])
+    spans = "".join(
+        f'<span style="font-size:{1 + math.sqrt(max(count, 0) / most):.2f}em">{plain(word)}'
+        f"<small>{count:,}</small></span>"
+        for word, count in words
+    )
+    return Html(f'<div class="cloud">{spans or "No word is given this tag."}</div>')
