@@ -1,6 +1,7 @@
 """Plotly figures and HTML views, for the notebooks and the dashboard alike. Text stays text."""
 
 from cst2lib.figures.curves import accuracy_curve, f_curve, overlay, tags_in_use_curve
+from cst2lib.figures.numbers import bars, lines, signed_matrix, transition_matrix
 from cst2lib.figures.results import claims_view, plot_figure, result_view, table, table_view
 from cst2lib.figures.sentences import comparison_view, sentence_view
 from cst2lib.figures.style import (
@@ -17,7 +18,6 @@ from cst2lib.figures.style import (
     plain,
 )
 from cst2lib.figures.tags import confusion_matrix, noun_table, tag_flow, word_cloud
-from cst2lib.figures.weights import bars, signed_matrix, transition_matrix
 
 __all__ = [
     "CONTROL",
@@ -36,6 +36,7 @@ __all__ = [
     "confusion_matrix",
     "f_curve",
     "house_style",
+    "lines",
     "noun_table",
     "overlay",
     "plain",
