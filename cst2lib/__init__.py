@@ -1,1 +1,43 @@
 """Backpropagation through an NLP pipeline."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from cst2lib.corpus import Corpus, Sentence, load_corpus
+from cst2lib.errors import Cst2Error
+from cst2lib.pipeline.presets import PRESETS
+from cst2lib.pipeline.settings import Settings
+from cst2lib.pipeline.stages import Stage, standard_stages
+from cst2lib.runs import Run, Snapshot, load_recording, load_run
+
+if TYPE_CHECKING:
+    from cst2lib.pipeline.model import Model, load_model
+    from cst2lib.pipeline.trainer import Trainer, train
+
+__all__ = [
+    "Corpus",
+    "Sentence",
+    "load_corpus",
+    "Cst2Error",
+    "PRESETS",
+    "Settings",
+    "Stage",
+    "standard_stages",
+    "Trainer",
+    "train",
+    "Model",
+    "load_model",
+    "Run",
+    "Snapshot",
+    "load_recording",
+    "load_run",
+]
+
+# These bring numba with them, which the dashboard's first picture and the networks do without.
+_LAZY = {"Model": "model", "load_model": "model", "Trainer": "trainer", "train": "trainer"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.pipeline.{_LAZY[name]}"), name)

@@ -18,7 +18,7 @@ Setting = str | bool | int | float | None
 
 @dataclass(frozen=True)
 class Snapshot:
-    """The scores on the test sentences at one moment. Percentages; None where one does not apply."""
+    """The scores on the test sentences at one moment, in percent; None if one does not apply."""
 
     step: int  # Algorithm 1's t: the training words seen so far
     epoch: float

@@ -138,3 +138,8 @@ def load(
                 with archive.open(name) as member:
                     arrays[name[:-4]] = np.lib.format.read_array(member, allow_pickle=False)
         yield msgspec.json.decode(archive.read("content.json"), type=schema), arrays
+
+
+def arrays_under(prefix: str, arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """The arrays whose names start with `prefix`, without it."""
+    return {name.removeprefix(prefix): a for name, a in arrays.items() if name.startswith(prefix)}

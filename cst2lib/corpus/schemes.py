@@ -49,3 +49,8 @@ def to_labels(spans: Iterable[Span], length: int, scheme: Scheme = "IOB2") -> tu
 
 def convert(labels: Sequence[str], scheme: Scheme = "IOB2") -> tuple[str, ...]:
     return to_labels(to_spans(labels), len(labels), scheme)
+
+
+def marks_spans(labels: Iterable[str]) -> bool:
+    """True of B-NP, I-NP and O; false of labels for single words, such as NN."""
+    return all(label.partition("-")[0] in tuple("OBIESLUM") for label in labels)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, fields
 from typing import Literal
 
+from cst2lib.errors import Cst2Error
 from cst2lib.options import Options, option
 
 
@@ -65,6 +66,20 @@ class Settings(Options):
     control: bool = option(True, "Also train a copy for the same steps with its tagger frozen.")
     snapshots_per_epoch: int = option(4, "How often the test sentences are scored.", 1, 100)
     seed: int = option(0, "Decides the order of sentences and any random weights.", 0, 2**32 - 1)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.start == "random" and (self.tags == "gold" or self.subtask_weight):
+            raise Cst2Error(
+                "After start=random the nodes stand for no tag, so tags=gold and subtask_weight "
+                "cannot be used. Set start=supervised."
+            )
+        if self.decoder == "viterbi" and self.loss == "square":
+            raise Cst2Error(
+                "decoder=viterbi trains on a path's likelihood: set loss=cross-entropy."
+            )
+        if 0 < self.budget < 1:
+            raise Cst2Error("The setting budget must be 0, for none, or at least 1 tag.")
 
     @property
     def additions(self) -> tuple[str, ...]:

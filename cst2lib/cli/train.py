@@ -1,0 +1,71 @@
+"""`cst2 train`"""
+
+import time
+from pathlib import Path
+from typing import Any
+
+import click
+
+from cst2lib.cli._training import check_folder, report, train_and_save, training_options
+from cst2lib.cli.data import chosen_corpus, corpus_options
+from cst2lib.corpus import load_corpus, read_file
+from cst2lib.pipeline.presets import PRESETS
+from cst2lib.pipeline.stages import standard_stages
+
+
+@click.command()
+@click.option("--preset", type=click.Choice(list(PRESETS)), default="paper", show_default=True)
+@corpus_options
+@click.option(
+    "--tagger-corpus",
+    metavar="NAME|FILE",
+    help="Start the tagger on another corpus, so that the training set needs no POS column.",
+)
+@click.option("--dev", is_flag=True, help="Score on the development split, to choose settings.")
+@click.option("--seed", metavar="N", help="The same seed gives the same run.  [default: 0]")
+@click.option("--no-control", is_flag=True, help="Do not train the frozen-tagger control.")
+@training_options
+def command(
+    preset: str,
+    source: Any,
+    tagger_corpus: str | None,
+    dev: bool,
+    seed: str | None,
+    no_control: bool,
+    out: Path,
+    changes: dict[str, str],
+    overwrite: bool,
+    resume: bool,
+    as_json: bool,
+) -> None:
+    """Train a tagger and a chunker with CST², and save the model and its run."""
+    began = time.perf_counter()
+    changes |= {"seed": seed} if seed is not None else {}
+    changes |= {"control": "false"} if no_control else {}
+    settings = PRESETS[preset].with_text(changes)
+    check_folder(out, overwrite, resume)
+    corpus, tagged = chosen_corpus(source), None
+    if tagger_corpus and Path(tagger_corpus).is_file():
+        tagged = read_file(tagger_corpus, layer="pos").sentences
+    elif tagger_corpus:
+        tagged = load_corpus(tagger_corpus).train
+
+    from cst2lib.pipeline.trainer import Trainer  # numba is slow to import, and --help needs none
+
+    stages = standard_stages(settings, tagged)
+    trainer = Trainer(corpus.development() if dev else corpus, settings, preset, stages)
+    train_and_save(trainer, out, resume)
+    start, end = trainer.run.start, trainer.run.end
+    figures = {
+        "start_f1": ("F at t = 0", start.f1),
+        "f1": ("F after consolidation", end.f1),
+        "control_f1": ("F of the control (tagger frozen)", end.control_f1),
+        "precision": ("Precision", end.precision),
+        "recall": ("Recall", end.recall),
+        "start_pos_accuracy": ("Tag accuracy at t = 0", start.pos_accuracy),
+        "pos_accuracy": ("Tag accuracy after consolidation", end.pos_accuracy),
+        "steps": ("Steps", end.step),
+        "seconds": ("Seconds", time.perf_counter() - began),
+        "additions": ("Ours, not the paper's", ", ".join(settings.additions) or None),
+    }
+    report(trainer.run, out, figures, as_json)

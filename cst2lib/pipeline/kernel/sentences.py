@@ -1,0 +1,158 @@
+"""Algorithm 1's inner loop, a sentence at a time."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from cst2lib.pipeline.kernel.backward import charge_budget, delta, send_back, update
+from cst2lib.pipeline.kernel.chain import path_delta, read_transitions, update_transitions, viterbi
+from cst2lib.pipeline.kernel.forward import activate, gather, pass_tags, score
+from cst2lib.pipeline.kernel.jit import jit
+from cst2lib.pipeline.kernel.layout import GOLD, HARD, Rules, Text, Wiring, Work, scratch
+from cst2lib.pipeline.kernel.weights import Table, Weights
+
+_COMPILED_STAGES = 3  # shorter pipelines are padded to this, so that they share one compilation
+
+
+@jit
+def _forward(
+    table: Table,
+    wiring: Wiring,
+    views: np.ndarray,
+    types: np.ndarray,
+    gold: np.ndarray,
+    work: Work,
+    rules: Rules,
+    stage: int,
+) -> float:
+    """Label a sentence from left to right. The top stage learns at each word as it goes."""
+    k, loss, first = wiring.classes[stage], 0.0, work.first_active[stage]
+    by_paths = rules.viterbi and stage == rules.top
+    for i in range(len(types)):
+        out, d_out = work.out[stage, i, :k], work.d_out[stage, i, :k]
+        d_out[:] = 0
+        if stage < rules.top and rules.tags == GOLD:
+            best = gold[i]
+        else:
+            gather(table, wiring, views, types, work, rules, stage, i)
+            score(table, work.active[stage, first[i] : first[i + 1]], out)
+            if by_paths and not rules.learn:
+                continue
+            best = activate(out, rules.softmax or by_paths)
+        work.best[stage, i] = best
+        if stage < rules.top:
+            tags, values = work.seen_tag[stage, i], work.seen_value[stage, i]
+            work.seen_count[stage, i] = pass_tags(out, best, rules, tags, values)
+        elif rules.learn and not by_paths:
+            features = work.active[stage, first[i] : first[i + 1]]
+            d_scores = work.d_scores[stage, i, :k]
+            loss += delta(out, d_out, gold[i], 1.0, rules, d_scores)
+            if rules.lower_rate > 0 and rules.tags != HARD:
+                send_back(table, features, d_scores, work.d_out)
+            update(table, features, d_scores, rules.top_rate, rules)
+    return loss
+
+
+@jit
+def _backward(
+    table: Table, work: Work, rules: Rules, stage: int, length: int, k: int, rate: float
+) -> None:
+    """Pass a whole sentence's δ down, and only then move the weights that it passed through."""
+    active, first, d_scores = work.active[stage], work.first_active[stage], work.d_scores[stage]
+    if stage > 0 and rules.lower_rate > 0 and rules.tags != HARD:
+        for i in range(length):
+            send_back(table, active[first[i] : first[i + 1]], d_scores[i, :k], work.d_out)
+    for i in range(length):
+        update(table, active[first[i] : first[i + 1]], d_scores[i, :k], rate, rules)
+
+
+@jit
+def _sentence(
+    tables: tuple[Table, ...],
+    wiring: Wiring,
+    text: Text,
+    start: int,
+    end: int,
+    work: Work,
+    usage: np.ndarray,
+    rules: Rules,
+) -> float:
+    top, length, loss = rules.top, end - start, 0.0
+    for stage in range(top + 1):
+        types, gold = text.types[start:end], text.gold[stage, start:end]
+        loss = _forward(tables[stage], wiring, text.views, types, gold, work, rules, stage)
+    if rules.viterbi:
+        k = wiring.classes[top]
+        read_transitions(tables[top], wiring, work)
+        if rules.learn:
+            loss = path_delta(work, top, text.gold[top, start:end], k)
+            _backward(tables[top], work, rules, top, length, k, rules.top_rate)
+            update_transitions(tables[top], wiring, work, rules)
+        else:
+            viterbi(work, top, length, k)
+    if rules.lower_rate > 0:
+        for stage in range(top - 1, -1, -1):
+            k, out, d_out = wiring.classes[stage], work.out[stage], work.d_out[stage]
+            charge_budget(out[:length], d_out, usage[stage, :k], work.cost, rules)
+            for i in range(length):
+                label, d_scores = text.gold[stage, start + i], work.d_scores[stage, i, :k]
+                weight = rules.subtask_weight if label >= 0 else 0.0
+                delta(out[i, :k], d_out[i, :k], label, weight, rules, d_scores)
+            _backward(tables[stage], work, rules, stage, length, k, rules.lower_rate)
+    return loss
+
+
+@jit
+def _sentences(
+    tables: tuple[Table, ...],
+    wiring: Wiring,
+    text: Text,
+    order: np.ndarray,
+    work: Work,
+    usage: np.ndarray,
+    rules: Rules,
+    room: np.ndarray,
+    predicted: np.ndarray,
+) -> tuple[int, float]:
+    """Returns the sentences done and their loss. It stops early if a table has too little room."""
+    loss = 0.0
+    for done in range(len(order)):
+        for stage in range(len(room)):
+            if tables[stage].used[0] + room[stage] > len(tables[stage].keys):
+                return done, loss
+        start, end = text.starts[order[done]], text.starts[order[done] + 1]
+        if start == end:
+            continue
+        own = Rules(*rules[:-1], rules.noise + start)  # type: ignore[call-arg]
+        loss += _sentence(tables, wiring, text, start, end, work, usage, own)
+        if not rules.learn:
+            for stage in range(rules.top + 1):
+                for i in range(start, end):
+                    predicted[stage, i] = work.best[stage, i - start]
+    return len(order), loss
+
+
+def run(
+    weights: Sequence[Weights],
+    wiring: Wiring,
+    text: Text,
+    order: np.ndarray,
+    usage: np.ndarray,
+    rules: Rules,
+) -> tuple[float, np.ndarray]:
+    """Learn from, or label, the sentences in `order`: their loss, and (stages, words) labels."""
+    longest = int(np.diff(text.starts)[order].max(initial=0))
+    work, loss = scratch(wiring, longest), 0.0
+    predicted = np.empty((len(weights), 0 if rules.learn else len(text.types)), np.int32)
+    room = np.zeros(len(weights), np.int64)  # the most rows that one sentence can add
+    if rules.learn:
+        learning = slice(0 if rules.lower_rate > 0 else rules.top, rules.top + 1)
+        room[learning] = longest * wiring.most_active[learning] + len(wiring.transition_keys)
+    while len(order):
+        for stage, spare in zip(weights, room.tolist(), strict=True):
+            stage.reserve(spare)
+        tables = [stage.table for stage in weights]
+        padded = (*tables, *tables[:1] * (_COMPILED_STAGES - len(tables)))
+        done, part = _sentences(padded, wiring, text, order, work, usage, rules, room, predicted)
+        order, loss = order[done:], loss + part
+    return loss, predicted

@@ -1,0 +1,62 @@
+"""A pipeline's scores on the test sentences, as the fields of a Snapshot."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any
+
+from cst2lib.corpus import Sentence, example_sentences
+from cst2lib.corpus.schemes import marks_spans
+from cst2lib.pipeline.kernel.engine import Engine
+from cst2lib.scoring import Confusion, Score, accuracy, score_spans
+
+_WORDS_FOR_A_TAG = 15
+
+
+def tag_words(sentences: Sequence[Sentence], layer: str) -> dict[str, tuple[tuple[str, int], ...]]:
+    """Each tag's commonest words."""
+    pairs = Counter(chain.from_iterable(zip(s[layer], s.words, strict=True) for s in sentences))
+    words = defaultdict(list)
+    for (tag, word), count in pairs.most_common():
+        words[tag].append((word, count))
+    return {tag: tuple(words[tag][:_WORDS_FOR_A_TAG]) for tag in sorted(words)}
+
+
+class Examiner:
+    def __init__(self, engine: Engine, test: Sequence[Sentence]) -> None:
+        first, *_ = names = list(engine.labels)
+        self._test, self._text, self._last = test, engine.lay_out(test), names[-1]
+        for sentence in test:
+            engine.targets(sentence, self._last)  # refuse an unlabelled test set before training
+        self._gold = [sentence[self._last] for sentence in test]
+        self._spans = marks_spans(engine.labels[self._last])
+        has_tagger = len(names) > 1 and engine.settings.tags != "gold"
+        self._tagger = first if has_tagger else None
+        self._true_tags = [s[first] for s in test] if all(first in s.layers for s in test) else None
+        self._examples = example_sentences() if engine.settings.tags != "gold" else ()
+        self._example_text = engine.lay_out(self._examples)
+
+    def f1(self, engine: Engine) -> float:
+        return self._score(engine.label(self._test, self._text)).f1
+
+    def report(self, engine: Engine) -> dict[str, Any]:
+        labelled = engine.label(self._test, self._text)
+        score = self._score(labelled)
+        report: dict[str, Any] = {"f1": score.f1, "precision": score.precision}
+        report["recall"] = score.recall
+        report["examples"] = tuple(engine.label(self._examples, self._example_text))
+        if self._tagger:
+            report["tag_words"] = tag_words(labelled, self._tagger)
+        if self._tagger and self._true_tags:
+            tags = [sentence[self._tagger] for sentence in labelled]
+            report["confusion"] = Confusion.of(self._true_tags, tags, engine.labels[self._tagger])
+            if engine.settings.start == "supervised":  # random nodes stand for no tag
+                report["pos_accuracy"] = accuracy(self._true_tags, tags)
+        return report
+
+    def _score(self, labelled: Sequence[Sentence]) -> Score:
+        predicted = [sentence[self._last] for sentence in labelled]
+        if self._spans:
+            return score_spans(self._gold, predicted)
+        words = sum(map(len, predicted))  # each word is a span of its own, so F is accuracy
+        return Score(round(accuracy(self._gold, predicted) * words / 100), words, words)

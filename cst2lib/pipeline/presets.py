@@ -1,0 +1,51 @@
+"""Named settings, chosen on CoNLL-2000's development split. docs/results.md has their scores."""
+
+from cst2lib.errors import Cst2Error
+from cst2lib.pipeline.settings import Settings
+
+_CROSS_ENTROPY = Settings(loss="cross-entropy", gradient="window", tolerance=0.0)
+
+PRESETS: dict[str, Settings] = {
+    "paper": Settings(),
+    "collapse": _CROSS_ENTROPY.but(
+        nodes="softmax",
+        start_rate=0.1,
+        chunker_rate=0.05,
+        tagger_rate=0.03,
+        soften=0.4,
+        budget=6,
+        epochs=8,
+        snapshots_per_epoch=6,
+    ),
+    "bottleneck": Settings(features="tags-only"),
+    "quick": _CROSS_ENTROPY.but(
+        tagger_epochs=2, chunker_epochs=1, epochs=2, soften=0.5, decay=True, snapshots_per_epoch=2
+    ),
+    "best": _CROSS_ENTROPY.but(
+        features="rich",
+        scheme="IOBES",
+        decoder="viterbi",
+        dropout=0.3,
+        decay=True,
+        soften=0.5,
+        chunker_epochs=2,
+        epochs=10,
+        tagger_rate=0.05,
+        chunker_rate=0.05,
+        snapshots_per_epoch=2,
+    ),
+}
+
+SUMMARIES = {
+    "paper": "The published method with the paper's settings.",
+    "collapse": "Our tag budget puts a price on tags, and the nouns merge as in Table 5.",
+    "bottleneck": "The chunker sees only tags, so all it learns of words must pass through them.",
+    "quick": "A few seconds of training, with cross-entropy.",
+    "best": "Our additions that raise F the most; still linear, and from words alone.",
+}
+
+
+def preset(name: str) -> Settings:
+    if name not in PRESETS:
+        raise Cst2Error(f"No preset is called {name!r}. Try: {', '.join(PRESETS)}.")
+    return PRESETS[name]

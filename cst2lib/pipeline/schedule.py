@@ -1,0 +1,51 @@
+"""A run, cut into short slices. A trainer's place in this list is all that it must remember."""
+
+from collections.abc import Iterator, Sequence
+from math import ceil
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from cst2lib.pipeline.settings import Settings
+
+_SLICE_SENTENCES = 2500  # about a quarter of a second, so that Pause and Ctrl-C are prompt
+
+
+class Slice(NamedTuple):
+    """Part `part` (from 1) of the `parts` into which an epoch (from 0) is cut."""
+
+    action: Literal["randomise", "supervise", "soften", "begin", "consolidate"]
+    stage: int = 0
+    epoch: int = 0
+    part: int = 1
+    parts: int = 1
+    scored: bool = False
+
+
+def sentence_order(seed: int, count: int, epoch: int, stage: int | None = None) -> np.ndarray:
+    """An epoch's shuffle: of consolidation, or of one stage's supervised start."""
+    phase = 0 if stage is None else 1 + stage
+    return np.random.default_rng([seed, phase, epoch]).permutation(count)
+
+
+def schedule(settings: Settings, sizes: Sequence[int]) -> Iterator[Slice]:
+    """`sizes` is the number of sentences that each stage starts on."""
+    last = len(sizes) - 1
+    if settings.start == "random":
+        yield Slice("randomise")
+    else:
+        for stage in range(last if settings.tags == "gold" else 0, last + 1):
+            parts = ceil(sizes[stage] / _SLICE_SENTENCES)
+            for epoch in range(
+                settings.chunker_epochs if stage == last else settings.tagger_epochs
+            ):
+                for part in range(1, parts + 1):
+                    yield Slice("supervise", stage, epoch, part, parts)
+            if stage < last:
+                yield Slice("soften", stage)
+    yield Slice("begin", scored=True)
+    snapshots = min(settings.snapshots_per_epoch, sizes[last])
+    between = ceil(sizes[last] / snapshots / _SLICE_SENTENCES)
+    for epoch in range(settings.epochs):
+        for part in range(1, snapshots * between + 1):
+            yield Slice("consolidate", last, epoch, part, snapshots * between, part % between == 0)
