@@ -117,12 +117,16 @@ def _factor(case: _Mismatch) -> Diagnosis | None:
     factor = case.yours.flat[largest] / case.expected.flat[largest]
     if not case.fits(case.yours / factor):
         return None
-    # A slope is at most ¼, so leaving one out multiplies by at least 4.
-    suspect = "a missing σ(1 − σ)" if factor > 4 - 1e-6 else "a lost ½ or 2"
+    whole = max(abs(factor), 1 / abs(factor))
+    suspects = ["a factor that every entry shares, such as δ, worked out wrongly"]
+    if np.isclose(whole, round(whole)):
+        suspects = ["a lost ½ or 2, or a mean mixed up with a sum"]
+    if factor > 4 - 1e-6:  # a slope is at most ¼
+        suspects.insert(0, "a missing σ(1 − σ)")
     return Diagnosis(
         "constant factor",
-        f"Yours is {factor:.4g} times the expected throughout: one constant factor is missing or "
-        f"extra. Look for {suspect}, or a mean mixed up with a sum.",
+        f"Yours is off by a constant factor: {factor:.4g} times the expected throughout. "
+        f"Look for {', or '.join(suspects)}.",
     )
 
 

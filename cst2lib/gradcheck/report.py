@@ -15,7 +15,7 @@ from cst2lib.gradcheck.differences import Loss, agree, measure, relative_error
 # surrogate: of a smooth stand-in for a step that has no useful derivative.
 Kind = Literal["exact", "truncated", "surrogate"]
 
-_NO_CLUES = Clues()
+NO_CLUES = Clues()
 _DRAWN = 8  # the most rows and columns that are drawn
 _UNMEASURABLE = Diagnosis(
     "unmeasurable",
@@ -58,7 +58,7 @@ class Report:
 
     def _repr_html_(self) -> str:
         text = "".join(f"<div>{escape(line)}</div>" for line in self._lines())
-        if self.passed:
+        if self.diagnosis in (None, _UNMEASURABLE):
             return text
         sides = {"expected": self.expected, "yours": self.yours}
         scale = max(np.abs(side[np.isfinite(side)]).max(initial=0) for side in sides.values())
@@ -68,6 +68,8 @@ class Report:
 
 def _grid(name: str, values: np.ndarray, scale: float, worst: tuple[int, ...] | None) -> str:
     """The entries around the worst one, shaded by size and sign."""
+    from cst2lib.figures.style import NEGATIVE, POSITIVE, tint  # `cst2 check` needs no Plotly
+
     shape = (int(np.prod(values.shape[:-1])), values.shape[-1] if values.ndim else 1)
     flat = np.ravel_multi_index(worst, values.shape) if worst else 0
     row, column = divmod(int(flat), max(shape[1], 1))
@@ -77,7 +79,7 @@ def _grid(name: str, values: np.ndarray, scale: float, worst: tuple[int, ...] | 
         cells = []
         for j, value in enumerate(entries[left : left + _DRAWN], left):
             depth = 0.6 * abs(value) / scale if scale and np.isfinite(value) else 0
-            style = f"background:rgba({'230,159,0' if value > 0 else '86,180,233'},{depth:.2f})"
+            style = f"background:{tint(POSITIVE if value > 0 else NEGATIVE, depth)}"
             if worst is not None and (i, j) == (row, column):
                 style += ";outline:2px solid;outline-offset:-2px"
             cells.append(f'<td style="{style}">{value + 0.0:.3g}</td>')
@@ -121,7 +123,7 @@ def compare(
     *,
     name: str = "gradient",
     kind: Kind = "exact",
-    clues: Clues = _NO_CLUES,
+    clues: Clues = NO_CLUES,
 ) -> Report:
     """Judge a gradient against one that is known to be right, such as autograd's."""
     wanted = _numbers(expected)
@@ -138,7 +140,7 @@ def check_gradient(
     *,
     name: str = "gradient",
     kind: Kind = "exact",
-    clues: Clues = _NO_CLUES,
+    clues: Clues = NO_CLUES,
     flat: bool = False,
 ) -> Report:
     """Judge `yours`, the gradient of `loss` at the point `at`, by centred finite differences.

@@ -1,0 +1,16 @@
+"""What the lessons share: their corpus, verification, self-checking exercises and widgets."""
+
+from cst2lib.course.corpus import lesson_corpus
+from cst2lib.course.exercises import check_answer, check_backward, check_function
+from cst2lib.course.verification import verify
+from cst2lib.course.widgets import explore, slider
+
+__all__ = [
+    "check_answer",
+    "check_backward",
+    "check_function",
+    "explore",
+    "lesson_corpus",
+    "slider",
+    "verify",
+]

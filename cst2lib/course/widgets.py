@@ -1,0 +1,82 @@
+"""Controls above, pictures below, redrawn whenever a control moves."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import ipywidgets
+import plotly.graph_objects as go
+
+from cst2lib import figures
+from cst2lib.errors import Cst2Error
+
+
+def slider(
+    label: str, low: float, high: float, value: float | None = None, step: float = 1
+) -> ipywidgets.Widget:
+    """A slider over whole numbers if `step` is an int, and otherwise over real numbers."""
+    kind = ipywidgets.IntSlider if isinstance(step, int) else ipywidgets.FloatSlider
+    return kind(low if value is None else value, min=low, max=high, step=step, description=label)
+
+
+def _control(name: str, given: Any) -> ipywidgets.Widget:
+    label = name.replace("_", " ")
+    if isinstance(given, bool):
+        given = ipywidgets.Checkbox(given, description=label)
+    elif isinstance(given, str):
+        given = ipywidgets.Text(given, description=label, continuous_update=False)
+    elif isinstance(given, Sequence | Mapping):
+        given = ipywidgets.Dropdown(options=given, description=label)
+    given.style.description_width = "initial"
+    given.layout.width = "26em"
+    return given
+
+
+def _pane(view: go.Figure | str) -> ipywidgets.Widget:
+    return go.FigureWidget() if isinstance(view, go.Figure) else ipywidgets.HTML()
+
+
+def _fill(pane: ipywidgets.Widget, view: go.Figure | str) -> None:
+    if not isinstance(view, go.Figure):
+        pane.value = view if isinstance(view, figures.Html) else figures.Html(figures.plain(view))
+        return
+    if [trace.type for trace in pane.data] != [trace.type for trace in view.data]:
+        pane.data = ()
+        pane.add_traces(view.data)
+    with pane.batch_update():
+        for old, new in zip(pane.data, view.data, strict=True):
+            old.update(new.to_plotly_json(), overwrite=True)
+        pane.layout.update(view.layout.to_plotly_json(), overwrite=True)
+
+
+def explore(draw: Callable[..., Any], **controls: Any) -> ipywidgets.VBox:
+    """Show `draw(**values)`, and redraw it when a control changes.
+
+    A control is a `slider`, a list or dict of choices, a bool, a str to edit, or any ipywidget
+    with a value. `draw` returns a figure, a `figures.Html` or plain text, or a tuple of them, and
+    the same kinds in the same order each time.
+    """
+    inputs = {name: _control(name, given) for name, given in controls.items()}
+
+    def views() -> tuple[Any, ...]:
+        drawn = draw(**{name: control.value for name, control in inputs.items()})
+        return drawn if isinstance(drawn, tuple) else (drawn,)
+
+    first = views()
+    panes, message = [_pane(view) for view in first], ipywidgets.Label()
+
+    def show(drawn: tuple[Any, ...]) -> None:
+        for pane, view in zip(panes, drawn, strict=True):
+            _fill(pane, view)
+
+    def redraw(_: object) -> None:
+        try:
+            show(views())
+            message.value = ""
+        except Cst2Error as error:
+            message.value = str(error)
+
+    show(first)
+    for control in inputs.values():
+        control.observe(redraw, "value")
+    row = ipywidgets.HBox(list(inputs.values()), layout={"flex_flow": "row wrap"})
+    return ipywidgets.VBox([row, *panes, message])

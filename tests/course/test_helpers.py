@@ -1,0 +1,137 @@
+import sys
+
+import numpy as np
+import pytest
+import sympy
+
+from cst2lib import figures
+from cst2lib.course import (
+    check_answer,
+    check_backward,
+    check_function,
+    explore,
+    lesson_corpus,
+    slider,
+    verify,
+)
+from cst2lib.errors import Cst2Error
+
+X = np.array([0.5, -1.5])
+
+
+def cubes(x):
+    return (x**3).sum()
+
+
+@pytest.mark.parametrize(
+    ("yours", "expected", "status", "words"),
+    [
+        (..., 0.5, "blank", "Replace each ..."),
+        ((1, ...), (1, 2), "blank", "Replace each ..."),
+        (0.505, 0.5, "right", ": right."),
+        (0, 1e-7, "wrong", "too low"),
+        (101, 100, "wrong", "too high"),
+        ([1, 2], np.array([1.0, 2.01]), "right", ": right."),
+        ([1, 5, 3], (1, 2, 3), "wrong", "entry 2"),
+        ([1], (1, 2), "wrong", "has 2 entries"),
+        (True, np.False_, "wrong", "It is not True"),
+        ("<b>", "NP", "wrong", "It is not"),
+        ("7", 7.0, "wrong", "It is not"),
+        (None, 7.0, "wrong", "It is not"),
+        (X, 7.0, "wrong", "It is not"),
+        ({"a"}, {"a"}, "right", ": right."),
+        ({"a": 1}, {"a": 1.0, "b": 2.0}, "wrong", "It is not"),
+    ],
+)
+def test_a_prediction_is_judged(yours, expected, status, words):
+    outcome = check_answer("1.1", yours, expected)
+    assert outcome.status == status
+    assert words in repr(outcome)
+    assert outcome._repr_html_().count("<b>") == 1
+
+
+def test_a_wrong_prediction_does_not_give_the_answer_away():
+    assert "4321" not in repr(check_answer("1.1", 5, 4321))
+
+
+@pytest.mark.parametrize(
+    ("function", "status", "words"),
+    [
+        (lambda x: 3 * x**2, "right", "right"),
+        (lambda x: ..., "blank", "not answered"),
+        (lambda x: x * ..., "blank", "not answered"),
+        (lambda x: None, "wrong", "`return`"),
+        (lambda x: x[9], "wrong", "IndexError"),
+        (lambda: 1, "wrong", "TypeError"),
+        (lambda x: x**2, "wrong", "0.25"),
+        (lambda x: np.multiply(x, 0, out=x), "wrong", "0.75"),
+    ],
+)
+def test_no_function_stops_the_notebook_or_spoils_its_data(function, status, words):
+    for outcome in (
+        check_function("1.2", function, [((X,), 3 * X**2)]),
+        check_backward("1.2", function, cubes, (X,)),
+    ):
+        assert outcome.status == status
+        assert words in repr(outcome) or words in outcome._repr_html_()
+    assert X.tolist() == [0.5, -1.5]
+
+
+def test_a_gradient_must_be_right_at_every_point():
+    outcome = check_backward("1.3", lambda x: 3 * x * abs(x), cubes, (abs(X),), (-abs(X),))
+    assert outcome.report.diagnosis.cause == "sign"
+
+
+def judges():
+    x = sympy.Symbol("x")
+    return {"symbolic": (3 * x**2, sympy.diff(x**3)), "torch_loss": cubes, "library": 3 * X**2}
+
+
+def test_all_four_judges_agree():
+    pytest.importorskip("torch")
+    verdicts = verify("cubes", 3 * X**2, cubes, (X,), **judges()).verdicts
+    assert [verdict[0] for verdict in verdicts.values()] == ["✓"] * 4
+
+
+def test_without_torch_autograd_says_that_it_was_skipped(monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    shown = verify("cubes", 3 * X**2, cubes, (X,), kind="truncated", **judges())._repr_html_()
+    assert "skipped: torch is not installed" in shown
+    assert "Truncated" in shown
+
+
+@pytest.mark.parametrize(
+    ("judge", "change"),
+    [
+        ("sympy", {"symbolic": (sympy.Symbol("x"), 1)}),
+        ("finite differences", {"loss": np.sum}),
+        ("torch autograd", {"torch_loss": lambda x: x.sum()}),
+        ("cst2lib", {"library": X}),
+    ],
+)
+def test_any_one_judge_can_refuse(judge, change):
+    if "torch" in judge:
+        pytest.importorskip("torch")
+    with pytest.raises(Cst2Error, match=f"disagrees with {judge}"):
+        verify("cubes", 3 * X**2, **({"loss": cubes, "arguments": (X,)} | change))
+
+
+def test_a_widget_follows_its_controls_and_keeps_text_as_text():
+    def draw(count, text):
+        if not text:
+            raise Cst2Error("Type something.")
+        return text, figures.lines([0, 1], {f"line {n}": [n, count] for n in range(count)})
+
+    controls, words, figure, message = explore(draw, count=slider("n", 1, 3), text="a").children
+    count, text = controls.children
+    count.value, text.value = 3, "<img>"
+    assert [list(trace.y) for trace in figure.data] == [[0, 3], [1, 3], [2, 3]]
+    assert "&lt;img&gt;" in words.value
+    text.value = ""
+    assert message.value == "Type something."
+
+
+def test_the_lesson_says_which_corpus_it_uses(capsys):
+    corpus = lesson_corpus("builtin", train=20, test=5)
+    assert (len(corpus.train), len(corpus.test)) == (20, 5)
+    assert "(synthetic). Using 20 of its" in capsys.readouterr().out

@@ -1,0 +1,165 @@
+"""Works through each lesson on the built-in corpus, as a student who has the solutions would.
+
+nbval runs the notebooks in a real kernel, but it answers no exercise and moves no widget.
+"""
+
+import ast
+import contextlib
+import io
+import re
+from dataclasses import dataclass, field
+
+import ipywidgets
+import nbformat
+import pytest
+
+from cst2lib.corpus import load_corpus
+from cst2lib.course.exercises import Outcome
+from cst2lib.resources import bundled
+
+NOTEBOOKS = sorted(bundled("notebooks").glob("*.ipynb"))
+LESSONS = [path for path in NOTEBOOKS if not path.name.startswith("00")]
+SOLUTION = re.compile(r"<summary>Hint.*<summary>Solution.*```python\n(.*?)```", re.DOTALL)
+
+
+def stem(path):
+    return path.stem
+
+
+def run(source, names):
+    """A cell's value and what it printed."""
+    *statements, last = ast.parse(source).body
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
+        exec(compile(ast.Module(statements, []), "<cell>", "exec"), names)
+        if isinstance(last, ast.Expr):
+            value = eval(compile(ast.Expression(last.value), "<cell>", "eval"), names)
+        else:
+            value = exec(compile(ast.Module([last], []), "<cell>", "exec"), names)
+    return value, printed.getvalue()
+
+
+def pictures(widget):
+    return [
+        pane.to_json() if hasattr(pane, "to_json") else pane.value for pane in widget.children[1:]
+    ]
+
+
+def far_values(control):
+    if isinstance(control, ipywidgets.Dropdown):
+        return "index", {0, len(control.options) - 1} - {control.index}
+    if isinstance(control, ipywidgets.Checkbox):
+        return "value", [not control.value]
+    if isinstance(control, ipywidgets.Text):
+        return "value", ["", "Two <b>odd</b> words cost $ 5"]
+    return "value", {control.min, control.max} - {control.value}
+
+
+def idle_controls(widget):
+    """Moves each control to its extremes, and names those that changed nothing."""
+    idle = []
+    for control in widget.children[0].children:
+        trait, values = far_values(control)
+        start, before, changed = getattr(control, trait), pictures(widget), False
+        for value in values:
+            setattr(control, trait, value)
+            changed |= pictures(widget) != before
+        setattr(control, trait, start)
+        if not changed:
+            idle.append(control.description)
+    return idle
+
+
+@dataclass
+class Attempt:
+    exercises: list = field(default_factory=list)  # (as given, solved, its cell holds a blank)
+    widgets: list = field(default_factory=list)  # each one's idle controls
+    unrepeatable: list = field(default_factory=list)
+
+
+@pytest.fixture(scope="module", params=LESSONS, ids=stem)
+def attempt(request):
+    cells, names, found = nbformat.read(request.param, 4).cells, {"__name__": "lesson"}, Attempt()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(
+            "cst2lib.course.corpus.load_corpus",
+            lambda name, download: load_corpus(name or "builtin", download=download),
+        )
+        for number, cell in enumerate(cells):
+            if cell.cell_type != "code":
+                continue
+            tags = cell.metadata.get("tags", [])
+            value, printed = run(cell.source, names)
+            if "exercise" in tags:
+                own_names = dict(names)
+                run(SOLUTION.search(cells[number + 1].source)[1], own_names)
+                solved, _ = run(ast.unparse(ast.parse(cell.source).body[-1]), own_names)
+                found.exercises.append((value, solved, "..." in cell.source))
+            elif isinstance(value, ipywidgets.VBox):
+                found.widgets.append(idle_controls(value))
+            elif "trains" not in tags and run(cell.source, names)[1] != printed:
+                found.unrepeatable.append(cell.source)
+    return found
+
+
+def test_every_solution_passes_its_check(attempt):
+    assert len(attempt.exercises) >= 3
+    for _, solved, _ in attempt.exercises:
+        assert isinstance(solved, Outcome)
+        assert solved.status == "right", solved
+
+
+def test_a_blank_says_so_and_a_planted_bug_is_caught(attempt):
+    for given, _, blank in attempt.exercises:
+        assert given.status == ("blank" if blank else "wrong"), given
+
+
+def test_every_control_changes_its_picture(attempt):
+    assert attempt.widgets
+    assert not any(attempt.widgets)
+
+
+def test_a_cell_prints_the_same_when_run_twice(attempt):
+    assert attempt.unrepeatable == []
+
+
+@pytest.mark.parametrize("path", LESSONS, ids=stem)
+def test_a_lesson_has_its_parts(path):
+    cells = nbformat.read(path, 4).cells
+    number = int(path.name[:2])
+    prose = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    headings = re.findall(r"^### Exercise (\S+) · (.*)$", prose, re.MULTILINE)
+    exercises = [cell.source for cell in cells if "exercise" in cell.metadata.get("tags", [])]
+    assert cells[0].source.startswith(f"# {number}. ")
+    assert cells[-1].source.startswith("## What you learned")
+    assert {kind for _, kind in headings} == {"Predict", "Implement", "Find the bug"}
+    for place, ((label, _), source) in enumerate(zip(headings, exercises, strict=True), 1):
+        assert label == f"{number}.{place}"
+        assert f'"{label}"' in source
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=stem)
+def test_a_notebook_is_small_and_holds_no_output_or_widget_state(path):
+    notebook = nbformat.read(path, 4)
+    nbformat.validate(notebook)
+    assert path.stat().st_size < 300_000
+    assert "widgets" not in notebook.metadata
+    assert not any(cell.get("outputs") or cell.get("attachments") for cell in notebook.cells)
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=stem)
+def test_links_between_notebooks_lead_somewhere(path):
+    links = set(re.findall(r"\]\(([\w-]+\.ipynb)\)", path.read_text("utf-8")))
+    assert links <= {other.name for other in NOTEBOOKS}
+    assert path in LESSONS or links == {lesson.name for lesson in LESSONS}
+
+
+@pytest.mark.corpus
+def test_no_notebook_quotes_the_real_corpus(real_corpus):
+    def runs_of_eight(text):
+        words = re.findall(r"[a-z]+", text.lower())
+        return {tuple(words[start : start + 8]) for start in range(len(words) - 7)}
+
+    corpus = real_corpus("conll2000")
+    ours = set().union(*(runs_of_eight(path.read_text("utf-8")) for path in NOTEBOOKS))
+    for sentence in (*corpus.train, *corpus.test):
+        assert not ours & runs_of_eight(" ".join(sentence.words))
