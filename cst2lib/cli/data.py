@@ -1,0 +1,97 @@
+"""`cst2 data`, and the options by which other commands are told which corpus to use."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any
+
+import click
+
+from cst2lib.corpus import Corpus, corpus_from_files, load_corpus
+from cst2lib.corpus.columns import ROLES
+from cst2lib.corpus.downloads import catalogue, find, locate
+from cst2lib.corpus.named import CORPORA
+from cst2lib.errors import Cst2Error
+from cst2lib.resources import cache_folder
+
+
+@click.command()
+@click.argument("names", nargs=-1)
+def command(names: tuple[str, ...]) -> None:
+    """List the corpora, or fetch NAMES (or `all`) for use offline."""
+    entries = catalogue()
+    for name in set(names) - {*entries, *CORPORA, "all"}:
+        raise Cst2Error(f"There is no corpus {name!r}. Try: all, {', '.join(entries)}.")
+    for name in entries if "all" in names else names:
+        if name not in entries:
+            click.echo(f"{name} is generated, and needs no download")
+            continue
+        for needed in (*entries[name].needs, name):
+            click.echo(f"{needed} is in {locate(needed)}")
+    if names:
+        return
+    for name in sorted(CORPORA.keys() - entries.keys()):
+        click.echo(f"{name:<15}{'here':<9}{'':>7}  synthetic, from a small grammar")
+    for name, entry in entries.items():
+        state = "here" if find(name) else "missing"
+        click.echo(f"{name:<15}{state:<9}{entry.megabytes:>4} MB  {entry.use} ({entry.terms})")
+    click.echo(f"\n`cst2 data NAME` saves a corpus in {cache_folder()}")
+
+
+def _roles(context: click.Context, parameter: click.Parameter, pairs: tuple[str, ...]) -> Any:
+    if not all("=" in pair for pair in pairs):
+        raise click.BadParameter("write a role and a column, such as word=2 or pos=XPOS")
+    return dict(pair.split("=", 1) for pair in pairs)
+
+
+column_option = click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="ROLE=COLUMN",
+    callback=_roles,
+    help=f"Name a file's column by its heading or number (0 for none). Roles: {', '.join(ROLES)}.",
+)
+
+
+@dataclass(frozen=True)
+class CorpusSource:
+    name: str | None
+    train: str | None
+    test: str | None
+    columns: dict[str, str]
+
+
+def corpus_options(function: Callable[..., None]) -> Callable[..., None]:
+    """Adds --corpus, --train, --test and --column, and passes them on as one `source`."""
+
+    @click.option("--corpus", metavar="NAME", help=f"One of: {', '.join(CORPORA)}.")
+    @click.option("--train", metavar="FILE", help="Your own labelled file.")
+    @click.option("--test", metavar="FILE", help="Its test file; without one, a tenth is held out.")
+    @column_option
+    @wraps(function)
+    def with_source(
+        corpus: str | None,
+        train: str | None,
+        test: str | None,
+        columns: dict[str, str],
+        **rest: Any,
+    ) -> None:
+        if corpus and train:
+            raise click.UsageError("Give --corpus or --train, not both.")
+        if (test or columns) and not train:
+            raise click.UsageError("--test and --column go with --train.")
+        function(source=CorpusSource(corpus, train, test, columns), **rest)
+
+    return with_source
+
+
+def chosen_corpus(source: CorpusSource, layer: str = "chunk", default: str | None = None) -> Corpus:
+    """Load the corpus, and print its notes. `default` is its name if the user gave none."""
+    if source.train is not None:
+        corpus = corpus_from_files(source.train, source.test, source.columns, layer=layer)
+    else:
+        corpus = load_corpus(source.name or default)
+    for note in corpus.notes:
+        click.echo(note, err=True)
+    return corpus

@@ -1,0 +1,15 @@
+"""`cst2 score`."""
+
+import click
+
+from cst2lib.corpus.report import score_file
+
+
+@click.command()
+@click.argument("file")
+def command(file: str) -> None:
+    """Print conlleval's report on FILE (- is standard input).
+
+    Its last two columns are the gold label and the predicted one.
+    """
+    click.echo("\n".join(score_file(click.get_binary_stream("stdin") if file == "-" else file)))

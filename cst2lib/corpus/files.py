@@ -1,0 +1,80 @@
+"""A corpus from the user's own files."""
+
+from dataclasses import replace
+
+from cst2lib.corpus.columns import Columns
+from cst2lib.corpus.decoding import Source
+from cst2lib.corpus.reader import SPAN_LAYERS, Reading, read_file
+from cst2lib.corpus.sentences import Corpus, Sentence
+from cst2lib.errors import Cst2Error
+
+_LAYER_NAMES = {"pos": "POS tags", "chunk": "chunks", "ner": "entities", "srl": "roles"}
+
+
+def corpus_from_files(
+    train: Source | Reading,
+    test: Source | Reading | None = None,
+    columns: Columns | None = None,
+    *,
+    layer: str = "chunk",
+) -> Corpus:
+    """`layer` is what is to be learned. With no `test`, the last tenth of `train` is held out."""
+    if layer not in _LAYER_NAMES:
+        raise Cst2Error(f"There is no layer {layer!r}. Try: {', '.join(_LAYER_NAMES)}.")
+    readings = [
+        file if isinstance(file, Reading) else read_file(file, columns)
+        for file in ([train] if test is None else [train, test])
+    ]
+    notes = [f"{reading.name}: {warning}" for reading in readings for warning in reading.warnings]
+    splits = [_with_layer(reading, layer) for reading in readings]
+    name = readings[0].name
+    if test is None:
+        splits = _hold_out(name, splits[0])
+        notes.append(
+            f"There is no test file, so the last {len(splits[1]):,} of the "
+            f"{sum(map(len, splits)):,} sentences are held out for testing."
+        )
+    elif splits[0] == splits[1]:
+        notes.append("The test sentences are the training sentences, so the scores flatter.")
+
+    known, tested = ({label for sentence in split for label in sentence[layer]} for split in splits)
+    if known == {"O"}:
+        raise Cst2Error(
+            f"{name} has no labels to learn from: every training word is O. Export the file again "
+            "with its labels, or name their column."
+        )
+    if unseen := sorted(tested - known):
+        notes.append(
+            "Some test labels never occur in training, and count as errors: "
+            f"{', '.join(unseen[:10])}{' ...' * (len(unseen) > 10)}"
+        )
+    return Corpus(name, splits[0], splits[1], notes=tuple(notes))
+
+
+def _with_layer(reading: Reading, layer: str) -> tuple[Sentence, ...]:
+    """The main column of spans, which is read as chunks, serves for entities and roles too."""
+    if layer in reading.layers:
+        return reading.sentences
+    if layer in SPAN_LAYERS and "chunk" in reading.layers:
+        if layer != "srl" or "V" in reading.counts("chunk"):
+            return tuple(
+                replace(s, layers={layer if k == "chunk" else k: v for k, v in s.layers.items()})
+                for s in reading.sentences
+            )
+    fix = {
+        "pos": "Name their column, as in pos=2",
+        "srl": "Give each verb a column of brackets, with (V*) at the verb",
+    }.get(layer, "Add a column of labels such as B-NP, I-NP and O, or name it, as in chunk=3")
+    raise Cst2Error(f"{reading.name} has no column of {_LAYER_NAMES[layer]}. {fix}.")
+
+
+def _hold_out(name: str, sentences: tuple[Sentence, ...]) -> list[tuple[Sentence, ...]]:
+    cut = len(Corpus(name, sentences, ()).development().train)
+    while cut and sentences[cut - 1].words is sentences[cut].words:  # the verbs of one sentence
+        cut -= 1
+    if not cut:
+        raise Cst2Error(
+            f"{name} has one sentence, which leaves none to test on. "
+            "Put a blank line between sentences, or give a test file."
+        )
+    return [sentences[:cut], sentences[cut:]]

@@ -1,0 +1,136 @@
+"""Works out from a file's first lines how it is laid out: its separator, header and width."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from cst2lib.corpus.labels import holds_spans, is_label
+
+SEPARATORS = {"\t": "tabs", ",": "commas", ";": "semicolons", " ": "spaces"}
+HEADINGS = {
+    "word": ("word", "words", "token", "tokens", "form", "wordform", "text"),
+    "pos": ("pos", "postag", "postags", "partofspeech", "xpos", "upos", "tag", "tags"),
+    "chunk": ("chunk", "chunks", "chunktag", "chunktags", "chunklabel"),
+    "ner": ("ner", "nertag", "nertags", "ne", "entity", "entities"),
+    "sentence": (
+        *("sentence", "sentenceid", "sentenceidx", "sentenceno", "sentencenumber"),
+        *("sent", "sentid", "sentno", "sid"),
+    ),
+    "document": ("doc", "docid", "document", "documentid"),
+    "other": ("label", "labels", "iob", "bio", "id", "lemma", "gold", "predicted"),
+}
+CONLL_U = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
+DOCUMENT_MARK = "-DOCSTART-"
+_SAMPLE_LINES, _TITLE_LINES = 500, 20
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str
+    width: int
+    headings: tuple[str, ...] = ()
+    skipped: int = 0  # the lines down to the header
+    label_columns: tuple[int, ...] = ()
+    padded: bool = False  # a run of separators is one separator
+    has_roles: bool = False  # after `width` columns come CoNLL-2005's, one for each verb
+
+    @property
+    def description(self) -> str:
+        if self.headings == CONLL_U:
+            return "CoNLL-U"
+        kind = "CoNLL-2005 columns" if self.has_roles else "columns"
+        header = f", with a header on line {self.skipped}" if self.skipped else ""
+        return f"{kind} separated by {SEPARATORS[self.separator]}{header}"
+
+
+def heading_key(heading: str) -> str:
+    return re.sub(r"[\W_]", "", heading).casefold()
+
+
+def without_padding(row: Sequence[str]) -> list[str]:
+    end = len(row)
+    while end and not row[end - 1]:
+        end -= 1
+    return list(row[:end])
+
+
+def detect_layout(lines: Sequence[str], named: Collection[str] = ()) -> Layout:
+    """`named` are headings that the user has mentioned."""
+    for separator in SEPARATORS:
+        for number, line in enumerate(lines[:_TITLE_LINES], 1):
+            if _is_header(row := _cells(line, separator), named):
+                headings = tuple(row[1:] if row[0] == "#" and separator == " " else row)
+                return Layout(separator, len(headings), headings, number, padded=separator == " ")
+
+    sample = _sample(lines)
+    separator = _separator(sample)
+    rows = [row for line in sample if (row := _cells(line, separator))] or [[""]]
+    width = Counter(map(len, rows)).most_common(1)[0][0]
+    filled = {len(row) - row.count("") for row in rows}
+    padded = separator == " " or (separator == "\t" and len(filled) == 1 < len(set(map(len, rows))))
+    if padded and separator == "\t":
+        rows, width = [list(filter(None, row)) for row in rows], min(filled)
+    if verbs := [i for row in rows for i, cell in enumerate(row) if cell.startswith("(V*") and i]:
+        return Layout(separator, min(verbs), padded=True, has_roles=True)
+
+    rows = [row for row in rows if len(row) == width]
+    if width == len(CONLL_U) and all(
+        re.fullmatch(r"[\d.-]+ (\d+|_)", f"{r[0]} {r[6]}") for r in rows
+    ):
+        return Layout(separator, width, CONLL_U, padded=padded)
+    spans = tuple(i for i, cells in enumerate(zip(*rows, strict=True)) if i and holds_spans(cells))
+    if separator in ",;" and spans and not any(holds_spans([rows[0][i]]) for i in spans):
+        # A spreadsheet's header in words that we do not know.
+        number = next(n for n, line in enumerate(lines, 1) if _cells(line, separator) == rows[0])
+        return Layout(separator, width, tuple(rows[0]), number)
+    return Layout(separator, width, label_columns=spans, padded=padded)
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    """A first look at a line; `table.py` reads it in earnest."""
+    if separator == " ":
+        return re.findall(r"[^ \t]+", line)
+    try:
+        quoted = separator != "\t"
+        row = next(csv.reader([line], delimiter=separator, skipinitialspace=True)) if quoted else []
+    except csv.Error:
+        return []
+    return without_padding([cell.strip(" ") for cell in row or line.split(separator)])
+
+
+def _is_header(row: Sequence[str], named: Collection[str]) -> bool:
+    """A heading for the words and one more that we know, or else all that the user named."""
+    keys = {heading_key(cell) for cell in row}
+    if len(row) < 2 or "=" in row or any(map(is_label, row)):
+        return False
+    if named and keys.issuperset(map(heading_key, named)):
+        return True
+    others = (key for role, known in HEADINGS.items() if role != "word" for key in known)
+    is_prose = len(row) > 2 * sum(key in keys for known in HEADINGS.values() for key in known) + 6
+    return not (keys.isdisjoint(HEADINGS["word"]) or keys.isdisjoint(others) or is_prose)
+
+
+def _sample(lines: Sequence[str]) -> list[str]:
+    """Lines that are surely rows, if there are any: a # may start a comment or a word."""
+    filled = (line for line in lines if line.strip() and DOCUMENT_MARK not in line)
+    first = [line for line, _ in zip(filled, range(_SAMPLE_LINES), strict=False)]
+    return [line for line in first if not line.lstrip(" ").startswith("#")] or first
+
+
+def _separator(sample: Sequence[str]) -> str:
+    def parts(line: str, separator: str) -> bool:
+        cells = _cells(line, separator)
+        return len(cells) > 1 and not any(" " in cell for cell in cells[:1] + cells[-1:])
+
+    spaced = {len(_cells(line, " ")) for line in sample}
+    if 2 * sum("\t" in line.strip() for line in sample) > len(sample):
+        mixed = len(sample) > 3 and len(spaced) == 1 and all(" " in x.strip() for x in sample)
+        return " " if mixed else "\t"
+    for separator in ";,":
+        lines = [line for line in sample if line.strip(separator)]
+        votes = sum(parts(line, separator) and f" {separator} " not in line for line in lines)
+        if 2 * votes > len(lines):
+            return separator
+    return " "
