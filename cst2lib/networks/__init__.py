@@ -1,0 +1,63 @@
+"""The networks of Collobert et al. 2011. Training needs torch; tagging needs only NumPy."""
+
+from importlib import import_module
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
+
+from cst2lib.errors import Cst2Error
+from cst2lib.networks.clusters import brown_clusters
+from cst2lib.networks.embeddings import Embeddings, load_embeddings
+from cst2lib.networks.ensembles import Ensemble
+from cst2lib.networks.neighbours import recorded_neighbours
+from cst2lib.networks.network import Network, load_network
+from cst2lib.networks.presets import LANGUAGE_PRESETS, PRESETS
+from cst2lib.networks.roles import score_roles
+from cst2lib.networks.settings import LanguageSettings, NetworkSettings
+
+if TYPE_CHECKING:
+    from cst2lib.networks.language_model import LanguageTrainer
+    from cst2lib.networks.trainer import NetworkTrainer, train_network
+
+__all__ = [
+    "PRESETS",
+    "NetworkSettings",
+    "NetworkTrainer",
+    "train_network",
+    "Network",
+    "load_network",
+    "LANGUAGE_PRESETS",
+    "LanguageSettings",
+    "LanguageTrainer",
+    "Embeddings",
+    "load_embeddings",
+    "Ensemble",
+    "brown_clusters",
+    "has_torch",
+    "recorded_neighbours",
+    "score_roles",
+]
+
+_NEEDING_TORCH = {
+    "LanguageTrainer": "language_model",
+    "NetworkTrainer": "trainer",
+    "train_network": "trainer",
+}
+
+
+def has_torch() -> bool:
+    return find_spec("torch") is not None
+
+
+def require_torch() -> None:
+    if not has_torch():
+        raise Cst2Error(
+            "Training a network needs torch, which is not installed: pip install torch. "
+            "Saved networks tag without it."
+        )
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _NEEDING_TORCH:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    require_torch()
+    return getattr(import_module(f"{__name__}.{_NEEDING_TORCH[name]}"), name)

@@ -1,0 +1,111 @@
+"""What a network is made of: its features, its layers' sizes and its labels. No weights."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from cst2lib.corpus import Sentence, convert
+from cst2lib.networks.embeddings import Embeddings
+from cst2lib.networks.features import REACH, Feature, normalise
+from cst2lib.networks.settings import NetworkSettings
+
+SPAN_TASKS = ("chunk", "ner", "srl")
+CAPITALS_SIZE = 5
+CLUSTER_BITS = (4, 6, 10, 20)
+
+
+@dataclass(frozen=True)
+class Design:
+    architecture: Literal["window", "sentence"]
+    window: int
+    features: tuple[Feature, ...]  # the first is the word
+    hidden: tuple[int, ...]
+    feature_size: int
+    transitions: bool
+    labels: Mapping[str, tuple[str, ...]] = field(repr=False)  # by task; the last is the main one
+    tagger: "Design | None" = None  # a cascade reads this network's tags
+    verb_finder: "Design | None" = None  # says which words of plain text have roles
+
+    def __post_init__(self) -> None:
+        if not (self.labels and all(self.labels.values()) and self.hidden and self.window % 2):
+            raise ValueError("its layers make no network")
+        if not self.features or self.features[0].kind != "word":
+            raise ValueError("it has no word table")
+
+    @property
+    def task(self) -> str:
+        return list(self.labels)[-1]
+
+    @property
+    def shapes(self) -> dict[str, tuple[int, ...]]:
+        """Every array of weights. A linear layer is x @ weight + bias."""
+        shapes: dict[str, tuple[int, ...]] = {
+            f"table.{feature.name}": (1 + len(feature.values), feature.size)
+            for feature in self.features
+        }
+        if self.tagger:
+            shapes["table.tags"] = (len(self.tagger.labels[self.tagger.task]), self.feature_size)
+        width = sum(shape[1] for shape in shapes.values())
+        shapes["table.padding"] = (1, width)
+        shapes["first.weight"] = (self.window * width, self.hidden[0])
+        shapes["first.bias"] = (self.hidden[0],)
+        if self.architecture == "sentence":
+            shapes["table.distance"] = (2 * REACH + self.window, self.feature_size)
+            shapes["first.distance"] = (self.window * self.feature_size, self.hidden[0])
+        for task, labels in self.labels.items():
+            sizes = (*self.hidden, len(labels))
+            for layer in range(len(self.hidden)):
+                shapes[f"{task}.{layer}.weight"] = sizes[layer : layer + 2]
+                shapes[f"{task}.{layer}.bias"] = (sizes[layer + 1],)
+            if self.transitions:
+                shapes[f"{task}.transitions"] = (len(labels) + 1, len(labels))
+        return shapes
+
+
+def targets(sentence: Sentence, task: str) -> Sequence[str]:
+    """What a network is taught to say: spans are marked at both ends, as in the paper."""
+    return convert(sentence[task], "IOBES") if task in SPAN_TASKS else sentence[task]
+
+
+def _labels(sentences: Iterable[Sentence], task: str) -> tuple[str, ...]:
+    seen = {label for sentence in sentences for label in targets(sentence, task)}
+    if task not in SPAN_TASKS:
+        return tuple(sorted(seen))
+    return tuple(sorted(seen, key=lambda label: (label[2:], "BIES".find(label[0]))))
+
+
+def design_for(
+    tasks: Mapping[str, Sequence[Sentence]],
+    settings: NetworkSettings,
+    embeddings: Embeddings | None = None,
+    clusters: Mapping[str, str] | None = None,
+    gazetteers: Mapping[str, Iterable[Sequence[str]]] | None = None,
+) -> Design:
+    """The network that `settings` asks for, with rows and labels for these training sentences."""
+    size = settings.feature_size
+    word = Feature("word", "", settings.word_size)
+    if embeddings is not None:
+        word = Feature("word", "", embeddings.vectors.shape[1], embeddings.normalised().words)
+    features = [word, Feature("capitals", "", CAPITALS_SIZE)]
+    features += [Feature("suffix", str(n), size) for n in range(2, settings.suffixes + 1)]
+    for bits in CLUSTER_BITS if clusters else ():
+        prefixes = {normalise(word): path[:bits] for word, path in (clusters or {}).items()}
+        features.append(Feature("cluster", str(bits), size, listed=prefixes))
+    for name, phrases in (gazetteers or {}).items():
+        listed = dict.fromkeys(sorted(" ".join(map(normalise, p)) for p in phrases), "")
+        features.append(Feature("gazetteer", name, CAPITALS_SIZE, ("off", "on"), listed))
+    features += [Feature("column", name, size) for name in settings.column_names]
+    features += [Feature("parse", str(level), size) for level in range(settings.parse_levels)]
+    if "srl" in tasks:
+        features.append(Feature("verb", "", size))
+    sentences = [sentence for training in tasks.values() for sentence in training]
+    return Design(
+        settings.architecture,
+        settings.window,
+        # Suffixes seen once train the row for unknown ones; word dropout does that for words.
+        tuple(f.fitted(sentences, least=2 if f.kind == "suffix" else 1) for f in features),
+        (settings.hidden, settings.second_hidden) if settings.second_hidden else (settings.hidden,),
+        size,
+        settings.loss == "sll",
+        {task: _labels(training, task) for task, training in tasks.items()},
+    )

@@ -1,0 +1,46 @@
+"""Named settings for each task. All but the paper's were chosen on development data."""
+
+from cst2lib.networks.settings import LanguageSettings, NetworkSettings
+
+CORPORA = {"pos": "ud-ewt", "chunk": "conll2000", "ner": "wikigold", "srl": "propbank-ewt"}
+BUILTIN = {"pos": "builtin", "chunk": "builtin", "ner": "builtin", "srl": "builtin-roles"}
+
+SUMMARIES = {
+    "wll": "From scratch, with the word-level loss.",
+    "sll": "From scratch, with the sentence-level loss: learned transitions and Viterbi.",
+    "paper": "The paper's plain SGD at 0.01, a sentence a step, with no dropout. Slow.",
+    "best": "The sentence-level loss and the temptations that help. Give it embeddings too.",
+}
+
+_SLL = {
+    "pos": NetworkSettings(task="pos", epochs=6),
+    "chunk": NetworkSettings(task="chunk"),
+    "ner": NetworkSettings(task="ner", epochs=20, batch=16),
+    "srl": NetworkSettings(
+        task="srl", architecture="sentence", second_hidden=500, rate=0.002, dropout=0.15
+    ),
+}
+_BEST = {
+    "pos": _SLL["pos"].but(suffixes=4),
+    "chunk": _SLL["chunk"].but(suffixes=3, joining="cascade"),
+    "ner": _SLL["ner"].but(suffixes=3, gazetteers=True),
+    "srl": _SLL["srl"].but(suffixes=3, joining="cascade"),
+}
+
+PRESETS: dict[str, dict[str, NetworkSettings]] = {
+    task: {
+        "wll": sll.but(loss="wll"),
+        "sll": sll,
+        "paper": sll.but(optimizer="sgd", rate=0.01, batch=1, dropout=0.0, spread=1.0),
+        "best": _BEST[task],
+    }
+    for task, sll in _SLL.items()
+}
+
+LANGUAGE_PRESETS: dict[str, LanguageSettings] = {
+    "full": LanguageSettings(),
+    "paper": LanguageSettings(window=11, negatives=1, middle_power=1.0, negative_power=0.0),
+    "tiny": LanguageSettings(
+        word_size=16, hidden=32, generations=2, epochs=4.0, batch=256, rate=0.01, snapshots=12
+    ),
+}

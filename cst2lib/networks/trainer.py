@@ -1,0 +1,192 @@
+"""Trains a network, after any tagger or verb finder that it needs, and reports snapshots."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
+
+import numpy as np
+import torch
+
+from cst2lib import storage
+from cst2lib.corpus import Corpus, Sentence, gazetteers
+from cst2lib.networks.design import Design, design_for
+from cst2lib.networks.embeddings import Embeddings
+from cst2lib.networks.learner import Learner
+from cst2lib.networks.network import Network
+from cst2lib.networks.parameters import find_device, require_memory
+from cst2lib.networks.reports import report
+from cst2lib.networks.roles import verbs_marked
+from cst2lib.networks.settings import NetworkSettings
+from cst2lib.networks.stepping import Progress, Stepped, fingerprint, snapshot_positions
+from cst2lib.networks.tasks import task_corpora
+from cst2lib.runs import Run, Snapshot
+
+MOST_LABELS_SHOWN = 50
+_VERB_FINDER = NetworkSettings(loss="wll", hidden=100, suffixes=3, rate=0.005)
+
+
+class NetworkTrainer(Stepped):
+    """Iterate over it for the snapshots.
+
+    `embeddings` start the word table, and `clusters` (word -> bits) add tables of their own.
+    `helpers` gives a corpus for each task that `settings.joining` joins to the main one; by
+    default that is the corpus's own POS tags.
+    """
+
+    def __init__(
+        self,
+        corpus: Corpus,
+        settings: NetworkSettings,
+        name: str = "custom",
+        *,
+        embeddings: Embeddings | None = None,
+        clusters: Mapping[str, str] | None = None,
+        helpers: Mapping[str, Corpus] | None = None,
+        device: str = "cpu",
+    ) -> None:
+        self.settings, self._device = settings, find_device(device)
+        corpora = task_corpora(corpus, settings, helpers)
+        self._tests = {task: data.test for task, data in corpora.items()}
+        tasks: dict[str, Sequence[Sentence]] = {task: data.train for task, data in corpora.items()}
+        lists = gazetteers(synthetic=corpus.synthetic) if settings.gazetteers else None
+
+        self._learners: dict[str, Learner] = {}  # in the order of their training
+        if "srl" in tasks:
+            own = _VERB_FINDER.but(seed=settings.seed)
+            verbs = {"verb": verbs_marked(tasks["srl"])}
+            self._add("verb_finder", design_for(verbs, own), verbs, own, settings.tagger_epochs)
+        if settings.joining in ("cascade", "consolidation"):
+            own = settings.but(
+                architecture="window", loss="wll", second_hidden=0, columns="", parse_levels=0
+            )
+            tags = {task: tasks.pop(task) for task in list(tasks)[:1]}
+            design = design_for(tags, own, embeddings, clusters)
+            self._add("tagger", design, tags, own, settings.tagger_epochs, embeddings)
+        design = replace(
+            design_for(tasks, settings, embeddings, clusters, lists),
+            **{part: learner.design for part, learner in self._learners.items()},  # type: ignore[arg-type]
+        )
+        self._main = main = self._add("", design, tasks, settings, settings.epochs, embeddings)
+
+        before = sum(learner.steps for learner in self._learners.values()) - main.steps
+        self._due = snapshot_positions(before, main.steps, settings.snapshots)
+        self._loss = torch.zeros((), device=self._device)  # summed since the last snapshot
+        commonest = np.argsort(-np.bincount(main.main.gold), kind="stable")[:MOST_LABELS_SHOWN]
+        self._shown = sorted(commonest.tolist())
+        labels = tuple(design.labels[settings.task][number] for number in self._shown)
+        given = {"embeddings": embeddings is not None, "clusters": bool(clusters)}
+        about = (settings.task, corpus.name, corpus.synthetic, asdict(settings) | given)
+        run = Run(name, "network", *about, settings.epochs * len(main.main.gold), labels)
+        examples = [e for learner in self._learners.values() for e in learner.examples.values()]
+        data = [array for e in examples for array in (e.rows, e.gold, e.lengths)]
+        self._progress = Progress(run, fingerprint([*data, *main.parameters.arrays().values()]))
+
+    def _add(
+        self,
+        part: str,
+        design: Design,
+        tasks: Mapping[str, Sequence[Sentence]],
+        settings: NetworkSettings,
+        epochs: int,
+        embeddings: Embeddings | None = None,
+    ) -> Learner:
+        lengths = sorted(len(sentence) for sentences in tasks.values() for sentence in sentences)
+        require_memory(
+            _numbers_held(design, lengths[-settings.batch :]),
+            "Lower the settings batch or hidden, or split the longest sentences.",
+        )
+        tagger = self._learners.get("tagger")
+        learner = Learner(design, tasks, settings, epochs, self._device, embeddings, tagger)
+        self._learners[part] = learner
+        return learner
+
+    @property
+    def model(self) -> Network:
+        """A copy of the network as it is now."""
+        weights = {
+            f"{part}/{name}".lstrip("/"): array
+            for part, learner in self._learners.items()
+            for name, array in learner.parameters.arrays().items()
+        }
+        return Network(self._main.design, weights)
+
+    @property
+    def phase(self) -> str:
+        if self.done:
+            return "Finished"
+        part, learner, step = self._place()
+        epoch = min(step, learner.steps - 1) // learner.main.steps_an_epoch + 1
+        return f"Training the {part.replace('_', ' ') or 'network'}, epoch {epoch}"
+
+    def _place(self) -> tuple[str, Learner, int]:
+        step = self._progress.position
+        for part, learner in self._learners.items():
+            if step < learner.steps:
+                return part, learner, step
+            step -= learner.steps
+        return "", self._main, self._main.steps
+
+    def _update(self) -> torch.Tensor:
+        _, learner, step = self._place()
+        loss, words = learner.update(step)
+        if learner is self._main:
+            self._loss += loss
+            self._progress.words += words
+        return loss
+
+    def _snapshot(self) -> Snapshot:
+        model, loss, step = self.model, self._loss.item(), self._progress.words
+        self._require_finite(loss, *model.weights.values())
+        self._loss.zero_()
+        return Snapshot(
+            step=step,
+            epoch=self._place()[2] / self._main.main.steps_an_epoch,
+            seconds=0,
+            loss=loss / (step - self.run.end.step) if step else None,
+            **report(model, self._tests, self._shown),
+        )
+
+    def _state(self) -> dict[str, np.ndarray]:
+        return {"loss": self._loss.numpy(force=True)} | {
+            f"{part or 'main'}/{name}": array
+            for part, learner in self._learners.items()
+            for name, array in learner.parameters.state().items()
+        }
+
+    def _restore(self, arrays: Mapping[str, np.ndarray]) -> None:
+        self._loss.fill_(float(arrays["loss"]))
+        for part, learner in self._learners.items():
+            learner.parameters.restore(storage.arrays_under(f"{part or 'main'}/", arrays))
+
+
+def _numbers_held(design: Design, longest: Sequence[int]) -> float:
+    """Roughly: the weights with their gradients, moments and copies, and the largest batch."""
+    weights = sum(np.prod(shape, dtype=float) for shape in design.shapes.values())
+    labels = max(map(len, design.labels.values()))
+    for_a_word = 4 * (design.shapes["first.weight"][0] + 2 * sum(design.hidden) + 4 * labels)
+    pooling = 3 * longest[-1] ** 2 * design.hidden[0] * (design.architecture == "sentence")
+    return 6 * weights + sum(longest) * for_a_word + pooling
+
+
+def train_network(
+    corpus: Corpus,
+    settings: NetworkSettings,
+    name: str = "custom",
+    *,
+    embeddings: Embeddings | None = None,
+    clusters: Mapping[str, str] | None = None,
+    helpers: Mapping[str, Corpus] | None = None,
+    device: str = "cpu",
+) -> tuple[Network, Run]:
+    """Train to the end."""
+    trainer = NetworkTrainer(
+        corpus,
+        settings,
+        name,
+        embeddings=embeddings,
+        clusters=clusters,
+        helpers=helpers,
+        device=device,
+    )
+    while not trainer.done:
+        trainer.advance()
+    return trainer.model, trainer.run
