@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from cst2lib.corpus.columns import Columns
 from cst2lib.corpus.decoding import Source
-from cst2lib.corpus.reader import SPAN_LAYERS, Reading, read_file
+from cst2lib.corpus.reader import Reading, read_file
 from cst2lib.corpus.sentences import Corpus, Sentence
 from cst2lib.errors import Cst2Error
 
@@ -55,12 +55,12 @@ def _with_layer(reading: Reading, layer: str) -> tuple[Sentence, ...]:
     """The main column of spans, which is read as chunks, serves for entities and roles too."""
     if layer in reading.layers:
         return reading.sentences
-    if layer in SPAN_LAYERS and "chunk" in reading.layers:
-        if layer != "srl" or "V" in reading.counts("chunk"):
-            return tuple(
-                replace(s, layers={layer if k == "chunk" else k: v for k, v in s.layers.items()})
-                for s in reading.sentences
-            )
+    serves = layer == "ner" or (layer == "srl" and "V" in reading.counts("chunk"))
+    if serves and "chunk" in reading.layers:
+        return tuple(
+            replace(s, layers={layer if k == "chunk" else k: v for k, v in s.layers.items()})
+            for s in reading.sentences
+        )
     fix = {
         "pos": "Name their column, as in pos=2",
         "srl": "Give each verb a column of brackets, with (V*) at the verb",

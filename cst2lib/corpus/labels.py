@@ -47,9 +47,8 @@ def spellings(labels: Collection[str]) -> dict[str, str]:
 def _standard(label: str, bare: bool) -> str:
     if label in ("", "0", "_", "-"):
         raise BadLabel(label, "says nothing. Write the letter O for a word outside every span")
-    if backwards := re.fullmatch(r"(.{2,})[-_]([BI])", label):
-        if not is_label(label):
-            raise BadLabel(label, f"is backwards. Write '{backwards[2]}-{backwards[1]}'")
+    if not is_label(label) and (backwards := re.fullmatch(r"(.{2,})[-_]([BI])", label)):
+        raise BadLabel(label, f"is backwards. Write '{backwards[2]}-{backwards[1]}'")
     if bare and label not in ("O", "o"):
         return f"I-{label}"
     if is_label(label):

@@ -23,7 +23,7 @@ HEADINGS = {
 }
 CONLL_U = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 DOCUMENT_MARK = "-DOCSTART-"
-_SAMPLE_LINES, _TITLE_LINES = 500, 20
+_HEAD_LINES, _SAMPLE_LINES, _TITLE_LINES = 5_000, 300, 20
 
 
 @dataclass(frozen=True)
@@ -56,8 +56,9 @@ def without_padding(row: Sequence[str]) -> list[str]:
     return list(row[:end])
 
 
-def detect_layout(lines: Sequence[str], named: Collection[str] = ()) -> Layout:
+def detect_layout(text: str, named: Collection[str] = ()) -> Layout:
     """`named` are headings that the user has mentioned."""
+    lines = text.split("\n", _HEAD_LINES)[:_HEAD_LINES]
     for separator in SEPARATORS:
         for number, line in enumerate(lines[:_TITLE_LINES], 1):
             if _is_header(row := _cells(line, separator), named):
@@ -88,16 +89,18 @@ def detect_layout(lines: Sequence[str], named: Collection[str] = ()) -> Layout:
     return Layout(separator, width, label_columns=spans, padded=padded)
 
 
-def _cells(line: str, separator: str) -> list[str]:
-    """A first look at a line; `table.py` reads it in earnest."""
+def split_line(line: str, separator: str) -> list[str]:
+    """Only ASCII spaces part or pad cells: words may hold any other kind."""
     if separator == " ":
         return re.findall(r"[^ \t]+", line)
-    try:
-        quoted = separator != "\t"
-        row = next(csv.reader([line], delimiter=separator, skipinitialspace=True)) if quoted else []
-    except csv.Error:
-        return []
-    return without_padding([cell.strip(" ") for cell in row or line.split(separator)])
+    if separator == "\t":
+        return [cell.strip(" ") for cell in line.split("\t")]
+    row = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    return [cell.strip(" ") for cell in row]
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    return without_padding(split_line(line, separator))
 
 
 def _is_header(row: Sequence[str], named: Collection[str]) -> bool:
@@ -114,9 +117,9 @@ def _is_header(row: Sequence[str], named: Collection[str]) -> bool:
 
 def _sample(lines: Sequence[str]) -> list[str]:
     """Lines that are surely rows, if there are any: a # may start a comment or a word."""
-    filled = (line for line in lines if line.strip() and DOCUMENT_MARK not in line)
-    first = [line for line, _ in zip(filled, range(_SAMPLE_LINES), strict=False)]
-    return [line for line in first if not line.lstrip(" ").startswith("#")] or first
+    filled = [line for line in lines if line.strip() and DOCUMENT_MARK not in line]
+    rows = [line for line in filled if not line.lstrip(" ").startswith("#")]
+    return (rows or filled)[:_SAMPLE_LINES]
 
 
 def _separator(sample: Sequence[str]) -> str:

@@ -166,8 +166,7 @@ def _as_iob2(table: Table, column: int, warnings: list[str]) -> tuple[tuple[str,
 
 def _cells(table: Table, column: int, what: str) -> tuple[str, ...]:
     cells = table.columns[column]
-    distinct = {cell: cell for cell in cells}  # equal cells share one string
-    for cell in distinct:
+    for cell in dict.fromkeys(cells):
         if not cell:
             fault = "is empty. Fill it in, or delete the row"
         elif "\n" in cell:
@@ -177,7 +176,7 @@ def _cells(table: Table, column: int, what: str) -> tuple[str, ...]:
         else:
             continue
         raise table.refusal(cells.index(cell), f"the {what} {fault}")
-    return tuple(map(distinct.__getitem__, cells))
+    return cells
 
 
 def _check_variety(table: Table, column: int) -> None:

@@ -30,7 +30,8 @@ def score_file(source: Source, name: str | None = None) -> list[str]:
 
 def conlleval_report(gold: Labels, predicted: Labels) -> list[str]:
     def figures(score: Score) -> str:
-        return f"precision: {score.precision:6.2f}%; recall: {score.recall:6.2f}%; FB1: {score.f1:6.2f}"
+        rates = f"precision: {score.precision:6.2f}%; recall: {score.recall:6.2f}%"
+        return f"{rates}; FB1: {score.f1:6.2f}"
 
     total = score_spans(gold, predicted)
     return [

@@ -2,14 +2,22 @@
 
 import csv
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+import sys
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
 from cst2lib.corpus import limits
 from cst2lib.corpus.decoding import Text
 from cst2lib.corpus.labels import is_label
-from cst2lib.corpus.layout import CONLL_U, DOCUMENT_MARK, Layout, detect_layout, without_padding
+from cst2lib.corpus.layout import (
+    CONLL_U,
+    DOCUMENT_MARK,
+    Layout,
+    detect_layout,
+    split_line,
+    without_padding,
+)
 from cst2lib.errors import Cst2Error
 
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
@@ -52,45 +60,46 @@ def read_table(text: Text, named: Collection[str] = ()) -> Table:
     content = text.content.replace("\r\n", "\n").replace("\r", "\n")
     if "\ufeff" in content:  # files joined end to end have a byte-order mark each
         content = re.sub(r"(?m)^\ufeff+", "", content)
-    lines = content.split("\n")
-    if max(map(len, lines)) > limits.LINE_CHARACTERS:
-        number = next(n for n, line in enumerate(lines, 1) if len(line) > limits.LINE_CHARACTERS)
+    if overlong := re.search(rf"\n[^\n]{{{limits.LINE_CHARACTERS + 1}}}", "\n" + content):
         fault = f"over the limit of {limits.LINE_CHARACTERS:,} characters. Put one word on a line"
-        raise _refusal(text.name, number, fault)
+        raise _refusal(text.name, content.count("\n", 0, overlong.start()) + 1, fault)
 
-    layout = detect_layout(lines, named)
+    layout = detect_layout(content, named)
     table = Table(text.name, layout, breaks=[0])
-    cells: list[str] = []
-    width, numbers = layout.width, table.lines
-    is_simple = not layout.headings and not layout.has_roles
-    for number, row in _rows(text.name, lines, layout):
-        # Nearly every row passes this test, which is all that the time goes on.
-        if not (is_simple and len(row) == width and all(row) and row[0][0] not in "#-"):
-            row = _unusual_row(table, row, number, lines[number - 1])
-            if not row:
-                continue
-        cells += row
-        numbers.append(number)
-    if not numbers:
+    body = (content + "\n").split("\n", layout.skipped)[-1]
+    cells = _csv_cells(table, body) if layout.separator in ",;" else _plain_cells(table, body)
+    if not cells:
         raise Cst2Error(f"{text.name} holds no words. Put one word and its labels on each line.")
     _end_sentence(table)
-    table.columns = [tuple(cells[column::width]) for column in range(width)]
+    table.columns = [tuple(cells[column :: layout.width]) for column in range(layout.width)]
     return table
 
 
-def _rows(name: str, lines: list[str], layout: Layout) -> Iterator[tuple[int, list[str]]]:
-    separator, body = layout.separator, lines[layout.skipped :]
-    if separator in ",;":
-        return _csv_rows(name, body, layout)
-    whole = "\n".join(body)
-    if separator == " " and "\t" in whole:
-        body = whole.replace("\t", " ").split("\n")
-    rows: Iterator[list[str]] = (line.split(separator) for line in body)
-    if separator == "\t" and " " in whole:
-        rows = ([cell.strip(" ") for cell in row] for row in rows)
-    if separator == "\t" and _is_quoted(whole, layout):
-        rows = ([c[1:-1].replace('""', '"') if '"' in c else c for c in row] for row in rows)
-    return enumerate(rows, layout.skipped + 1)
+def _plain_cells(table: Table, body: str) -> list[str]:
+    """The cells of a file with tabs or spaces, row after row."""
+    layout, separator = table.layout, table.layout.separator
+    is_quoted = separator == "\t" and _is_quoted(body, layout)
+    # For speed, each run of rows that need no thought is split at once.
+    cell = r'[^ \t\n"]++'
+    first = r"\d++" if layout.headings == CONLL_U else rf"(?!#|{DOCUMENT_MARK}|\s){cell}"
+    ordinary = "(?!)" if layout.skipped or layout.has_roles else first
+    ordinary += (separator + cell) * (layout.width - 1)
+    cells: list[str] = []
+    number = layout.skipped + 1
+    for match in re.finditer(rf"((?:{ordinary}\n)++)(\n?)|(.*)\n", body):
+        run, blank, line = match.groups()
+        if run:
+            cells += map(sys.intern, run[:-1].replace("\n", separator).split(separator))
+            table.lines += range(number, number + run.count("\n"))
+            if blank:
+                _end_sentence(table)
+        else:
+            row = split_line(line, separator)
+            if is_quoted:
+                row = [cell[1:-1].replace('""', '"') if '"' in cell else cell for cell in row]
+            cells += _accept(table, row, number, line)
+        number += match[0].count("\n")
+    return cells
 
 
 def _is_quoted(text: str, layout: Layout) -> bool:
@@ -102,17 +111,21 @@ def _is_quoted(text: str, layout: Layout) -> bool:
     return bool(is_sure) and all(map(_QUOTED.fullmatch, cells))
 
 
-def _csv_rows(name: str, body: list[str], layout: Layout) -> Iterator[tuple[int, list[str]]]:
-    lines = (line.rstrip(" ") + "\n" for line in body)
+def _csv_cells(table: Table, body: str) -> list[str]:
+    layout = table.layout
+    lines = [line.rstrip(" ") + "\n" for line in body.split("\n")]
     reader = csv.reader(lines, delimiter=layout.separator, skipinitialspace=True, strict=True)
-    number = layout.skipped + 1
+    cells: list[str] = []
+    start = 0
     try:
         for row in reader:
-            yield number, [cell.strip(" ") for cell in row]
-            number = layout.skipped + reader.line_num + 1
+            row = [cell.strip(" ") for cell in row]
+            cells += _accept(table, row, layout.skipped + start + 1, lines[start])
+            start = reader.line_num
     except csv.Error as error:
         fault = 'a quote is not closed where its cell ends. In CSV the word " is written """"'
-        raise _refusal(name, number, fault) from error
+        raise _refusal(table.name, layout.skipped + start + 1, fault) from error
+    return cells
 
 
 def _end_sentence(table: Table) -> None:
@@ -120,8 +133,8 @@ def _end_sentence(table: Table) -> None:
         table.breaks.append(len(table.lines))
 
 
-def _unusual_row(table: Table, row: list[str], number: int, line: str) -> list[str]:
-    """The row at the table's width, or nothing if it holds no word."""
+def _accept(table: Table, row: list[str], number: int, line: str) -> Iterable[str]:
+    """The row's cells at the table's width, or none if it holds no word."""
     layout, width, written = table.layout, table.layout.width, len(row)
     if layout.separator == "\t" and written == 1 and len(line.split(" ")) == width:
         row = line.split(" ")  # a row added by hand, with spaces
@@ -135,12 +148,13 @@ def _unusual_row(table: Table, row: list[str], number: int, line: str) -> list[s
         return []  # a contraction's range, or a word left unsaid
     if layout.has_roles and len(row) >= width:
         table.role_cells[len(table.lines)] = row[width:]
-        return row[:width]
+        row = row[:width]
     if not layout.padded and (layout.skipped or written >= width):
         row += [""] * (width - len(row))
     if len(row) != width:
         raise _refusal(table.name, number, _width_fault(len(row), layout))
-    return row
+    table.lines.append(number)
+    return map(sys.intern, row)
 
 
 def _is_comment(table: Table, row: Sequence[str], line: str) -> bool:
