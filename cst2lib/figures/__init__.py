@@ -1,7 +1,8 @@
 """Plotly figures and HTML views, for the notebooks and the dashboard alike. Text stays text."""
 
 from cst2lib.figures.curves import accuracy_curve, f_curve, overlay, tags_in_use_curve
-from cst2lib.figures.numbers import bars, lines, signed_matrix, transition_matrix
+from cst2lib.figures.export import curves_csv, replay_html
+from cst2lib.figures.numbers import bars, lines, neighbours_view, signed_matrix, transition_matrix
 from cst2lib.figures.results import claims_view, plot_figure, result_view, table, table_view
 from cst2lib.figures.sentences import comparison_view, sentence_view
 from cst2lib.figures.style import (
@@ -18,6 +19,7 @@ from cst2lib.figures.style import (
     plain,
 )
 from cst2lib.figures.tags import confusion_matrix, noun_table, tag_flow, word_cloud
+from cst2lib.figures.update import update_view
 
 __all__ = [
     "CONTROL",
@@ -34,13 +36,16 @@ __all__ = [
     "claims_view",
     "comparison_view",
     "confusion_matrix",
+    "curves_csv",
     "f_curve",
     "house_style",
     "lines",
+    "neighbours_view",
     "noun_table",
     "overlay",
     "plain",
     "plot_figure",
+    "replay_html",
     "result_view",
     "sentence_view",
     "signed_matrix",
@@ -49,5 +54,6 @@ __all__ = [
     "tag_flow",
     "tags_in_use_curve",
     "transition_matrix",
+    "update_view",
     "word_cloud",
 ]

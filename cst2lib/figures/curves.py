@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from itertools import accumulate
 from typing import Any
 
 import plotly.graph_objects as go
@@ -25,7 +26,7 @@ MEASURES = {
 def series(run: Run, measure: str, upto: int | None = None) -> tuple[list[int], list[float]]:
     """The steps and values of one measure, up to and including snapshot number `upto`."""
     steps, values = [], []
-    for snapshot in run.snapshots[: None if upto in (None, -1) else upto + 1]:  # type: ignore[operator]
+    for snapshot in run.snapshots if upto is None else run.snapshots[: upto + 1 or None]:
         holder = snapshot.confusion if measure == "tags_in_use" else snapshot
         if (value := getattr(holder, measure, None)) is not None:
             steps.append(snapshot.step)
@@ -34,18 +35,23 @@ def series(run: Run, measure: str, upto: int | None = None) -> tuple[list[int], 
 
 
 def is_papers_task(run: Run) -> bool:
-    """Whether the CST² paper's scores were measured on the same test sentences as this run's."""
-    return run.corpus == "conll2000" and run.task == "chunk"
+    """Whether this is a pipeline scored on the same test sentences as the CST² paper's."""
+    return (run.system, run.corpus, run.task) == ("pipeline", "conll2000", "chunk")
 
 
-def f_curve(run: Run, upto: int | None = None) -> go.Figure:
-    """F with its control and, on CoNLL-2000, the levels of the paper's Table 4."""
+def f_curve(run: Run, upto: int | None = None, *, like: Run | None = None) -> go.Figure:
+    """F with its control and, on CoNLL-2000, the levels of the paper's Table 4.
+
+    The axis also has room for the run `like`, which keeps it still while this one grows.
+    """
     lines = [
         _line(run, "control_f1", upto, "control: tagger frozen", style.CONTROL, dash="dash"),
         _line(run, "f1", upto, plain(run.name), style.OURS),
     ]
     levels = {name: row[2] for name, row in papers.TABLE_4.items()} if is_papers_task(run) else {}
-    values = [*series(run, "f1")[1], *series(run, "control_f1")[1], *levels.values()]
+    values = list(levels.values())
+    for each in filter(None, (run, like)):
+        values += series(each, "f1")[1] + series(each, "control_f1")[1]
     return _chart(lines, run.total_steps, "F", _rounded_range(values), levels)
 
 
@@ -106,6 +112,12 @@ def _rounded_range(values: Sequence[float]) -> tuple[float, float]:
     return max(0, math.floor(min(values) - 0.5)), min(100.2, math.ceil(max(values) + 0.4))
 
 
+def _apart(levels: Mapping[str, float], y_range: tuple[float, float] | None) -> list[float]:
+    """Heights for the labels of falling levels, pushed down where they would overlap."""
+    gap = (y_range[1] - y_range[0]) / 10 if y_range else 0
+    return list(accumulate(levels.values(), lambda above, y: min(y, above - gap)))
+
+
 def _chart(
     lines: list[dict[str, Any]],
     last_step: int,
@@ -128,8 +140,8 @@ def _chart(
         "showlegend": len(lines) > 1,
         "shapes": [across | {"y0": y, "y1": y, "line": dotted} for y in levels.values()],
         "annotations": [
-            label | {"y": y, "text": f"paper’s {name} {y:.2f}", "font": {"color": style.PAPER}}
-            for name, y in levels.items()
+            label | {"y": height, "text": f"paper’s {name} {y:.2f}", "font": {"color": style.PAPER}}
+            for (name, y), height in zip(levels.items(), _apart(levels, y_range), strict=True)
         ],
         "margin": {"r": 140 if levels else 10},
     }

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
 from cst2lib.figures import style
-from cst2lib.figures.style import house_style, plain
+from cst2lib.figures.style import Html, house_style, plain
 from cst2lib.runs import Run
 
 
@@ -108,3 +108,13 @@ def lines(
     )
     figure.update_xaxes(exponentformat="power").update_yaxes(exponentformat="power")
     return house_style(figure)
+
+
+def neighbours_view(neighbours: Sequence[tuple[str, float]], title: str = "") -> Html:
+    """Words with their cosines, as a list of bars."""
+    rows = "".join(
+        f'<tr><td>{plain(word)}</td><td class="meter"><i style="width:{max(cosine, 0):.0%}"></i>'
+        f"</td><td>{cosine:.2f}</td></tr>"
+        for word, cosine in neighbours
+    )
+    return Html(f'<table class="neighbours"><caption>{plain(title)}</caption>{rows}</table>')

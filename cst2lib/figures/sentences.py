@@ -26,11 +26,12 @@ def comparison_view(
     *,
     layer: str = "chunk",
 ) -> Html:
-    """Named labellings of one sentence, drawn together under the gold one if there is one."""
+    """Named labellings of one sentence, drawn together, and held against `gold` or the first."""
     versions = {"predicted": predicted} if isinstance(predicted, Sentence) else predicted
     groups = [("gold", _rows(gold, None, layer, "gold"))] if gold is not None else []
-    groups += [(name, _rows(sentence, gold, layer)) for name, sentence in versions.items()]
-    rows = [[_cell("word"), *_words(next(iter(versions.values())), None)]]
+    first = next(iter(versions.values()))
+    groups += [(name, _rows(sentence, gold or first, layer)) for name, sentence in versions.items()]
+    rows = [[_cell("word"), *_words(first, None)]]
     for name, group in groups:
         for number, (kind, row) in enumerate(group):
             rows.append([_cell(kind, "" if number else name), *row])

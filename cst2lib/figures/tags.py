@@ -129,6 +129,11 @@ def tag_flow(confusion: Confusion, most: int = 16) -> go.Figure:
     return house_style(go.Figure(sankey), height=520)
 
 
+def tag_key() -> Html:
+    kept, moved = f'<b style="color:{style.TAG}">kept</b>', '<b class="differs">changed</b>'
+    return Html(f"True tag → predicted: {kept}, {moved}")
+
+
 def word_cloud(words: Sequence[tuple[str, int]]) -> Html:
     """One entry of `Snapshot.tag_words`: the commoner a word, the larger."""
     most = max([1, *(count for _, count in words)])

@@ -1,0 +1,1 @@
+"""What the dashboard's pages share: who is training what, and the controls that recur."""

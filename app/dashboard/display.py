@@ -1,0 +1,74 @@
+"""Ways to put things on a page. Anything that a user may have written goes through these."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Literal
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from cst2lib.errors import Cst2Error
+from cst2lib.experiments import Result
+from cst2lib.figures import plain, plot_figure, result_view, story
+from cst2lib.figures.board import player_script
+from cst2lib.figures.style import Html, stylesheet
+from cst2lib.runs import Run
+
+_HERE = Path(__file__).parent
+_SCRIPT = player_script() + (_HERE / "mount.js").read_text("utf-8")
+_STYLES = stylesheet() + stylesheet("player") + (_HERE / "page.css").read_text("utf-8")
+
+
+def styles() -> None:
+    st.html(f"<style>{_STYLES}</style>")
+
+
+def mount(key: str, data: dict[str, Any], **callbacks: Any) -> None:
+    """Streamlit's own chart is rebuilt for each new figure, and flickers. This one is redrawn."""
+    component = st.components.v2.component("cst2", js=_SCRIPT, isolate_styles=False)
+    component(key=key, data=data, **callbacks)
+
+
+def chart(key: str, figure: go.Figure, height: int | None = None) -> None:
+    mount(key, {"figure": figure.to_dict(), "height": height or figure.layout.height})
+
+
+def view(html: Html, look: str = "") -> None:
+    st.html(f'<div class="cst2 {look}">{html.body}</div>')
+
+
+def text(words: str, look: str = "", width: Literal["stretch", "content"] = "stretch") -> None:
+    """Streamlit's own text elements read Markdown, which would turn PRP$/WP$ into maths."""
+    st.html(f'<div class="cst2"><p class="text {look}">{plain(words)}</p></div>', width=width)
+
+
+def error(words: str) -> None:
+    view(Html(f'<p class="text error" role="alert">{plain(words)}</p>'))
+
+
+@contextmanager
+def problems() -> Iterator[None]:
+    """Show a Cst2Error where it arose, and go on with the page."""
+    try:
+        yield
+    except Cst2Error as problem:
+        error(str(problem))
+
+
+def labels(*texts: str) -> None:
+    view(Html(f'<p class="labels">{"".join(f"<span>{plain(x)}</span>" for x in texts)}</p>'))
+
+
+def result(result: Result) -> None:
+    words, pictures = st.columns(2, gap="large") if result.plots else (st.container(),) * 2
+    with words:
+        view(result_view(result))
+    with pictures:
+        for number, plot in enumerate(result.plots):
+            chart(f"{result.name}-{number}", plot_figure(plot))
+
+
+def facts(run: Run, source: str) -> None:
+    """Which run this is: live or recorded, on real or synthetic data, and by whose method."""
+    labels(source, story.data(run), story.method(run))

@@ -1,0 +1,116 @@
+"""One trainer in a thread of its own. The thread never calls Streamlit; pages poll the job."""
+
+import logging
+import threading
+import time
+import uuid
+from collections.abc import Callable, Hashable
+from typing import Any, Literal, NamedTuple
+
+from cst2lib.corpus import Corpus, Sentence
+from cst2lib.errors import Cst2Error
+from cst2lib.runs import Run
+
+State = Literal["queued", "training", "paused", "done", "stopped", "failed"]
+Build = Callable[[], tuple[Any, Corpus | None]]  # makes a trainer, and gives its corpus
+
+
+class Weights(NamedTuple):
+    id: str
+    run: Run
+    models: dict[str, Any]  # "after"; and "before" and "control", if the trainer keeps them
+    test: tuple[Sentence, ...]
+
+
+def _weights(trainer: Any, corpus: Corpus | None) -> Weights:
+    names = {"before": "start_model", "control": "control_model", "after": "model"}
+    models = {name: getattr(trainer, attribute, None) for name, attribute in names.items()}
+    kept = {name: model for name, model in models.items() if model is not None}
+    return Weights(uuid.uuid4().hex, trainer.run, kept, corpus.test if corpus else ())
+
+
+class Job:
+    def __init__(self, subject: Hashable, build: Build, snapshots: int | None = None) -> None:
+        self.id = uuid.uuid4().hex
+        self.subject = subject
+        self.state: State = "queued"
+        self.since = time.monotonic()  # when the state last changed
+        self.message = "Loading the corpus and compiling the trainer"
+        self.notes: tuple[str, ...] = ()
+        self.progress = 0.0
+        self.run: Run | None = None
+        self.weights: Weights | None = None  # only while no thread is changing them
+        self.snapshots_wanted = snapshots  # None is all of them
+        self._build: Build | None = build
+        self._change = threading.Condition()
+        self._thread: threading.Thread | None = None
+
+    @property
+    def active(self) -> bool:
+        return self.state in ("queued", "training", "paused")
+
+    @property
+    def running(self) -> bool:
+        """Whether more is to be expected without anyone's asking."""
+        return self.state == "queued" or (self.active and (self.state != "paused" or self._wanted))
+
+    @property
+    def holds_a_slot(self) -> bool:
+        return self._thread is not None and self._thread.is_alive()
+
+    @property
+    def _wanted(self) -> bool:
+        made = len(self.run.snapshots) if self.run else 0
+        return self.snapshots_wanted is None or made < self.snapshots_wanted
+
+    def start(self) -> None:
+        with self._change:
+            if self.state == "queued":
+                self._enter("training")
+                self._thread = threading.Thread(target=self._work, daemon=True)
+                self._thread.start()
+
+    def train_to(self, snapshots: int | None) -> None:
+        """Go on until the run has that many snapshots, then pause. 0 pauses now."""
+        with self._change:
+            self.snapshots_wanted = snapshots
+            self._change.notify()
+
+    def stop(self, why: str) -> None:
+        """End the training if it has not ended, and free the weights. The curves stay."""
+        with self._change:
+            if self.active:
+                self._enter("stopped", why)
+            self.weights = self._build = None
+            self._change.notify()
+
+    def _enter(self, state: State, message: str | None = None) -> None:
+        if state != self.state:
+            self.state, self.since = state, time.monotonic()
+        self.message = message or self.message
+
+    def _work(self) -> None:
+        try:
+            if build := self._build:
+                self._train(*build())
+        except Cst2Error as error:
+            self._enter("failed", str(error))
+        except Exception as error:  # a fault of ours: the visitor gets a line, the log the rest
+            logging.getLogger("cst2").exception("Training failed")
+            self._enter("failed", f"{type(error).__name__}: {error}")
+
+    def _train(self, trainer: Any, corpus: Corpus | None) -> None:
+        self.notes = corpus.notes if corpus else ()
+        while True:
+            with self._change:
+                self.run, self.progress = trainer.run, trainer.progress
+                if self.active and (trainer.done or not self._wanted):
+                    if trainer.run.snapshots:
+                        self.weights = _weights(trainer, corpus)
+                    self._enter("done" if trainer.done else "paused")
+                self._change.wait_for(lambda: self._wanted or not self.active)
+                if not self.active:
+                    return
+                self.weights = None
+                self._enter("training", trainer.phase)
+            trainer.advance()

@@ -1,0 +1,26 @@
+
+// Streamlit's end of player.js, which comes first in this module. Called on every change of data.
+
+function plotlyLoaded() {
+  return (window.cst2Plotly ??= new Promise((resolve) => {
+    const script = Object.assign(document.createElement("script"), { src: "/plotly.min.js" });
+    script.onload = resolve;
+    document.head.append(script);
+  }));
+}
+
+export default function ({ data, parentElement, setTriggerValue }) {
+  let root = parentElement.querySelector(".cst2");
+  if (!root) {
+    root = Object.assign(document.createElement("div"), { className: "cst2" });
+    parentElement.append(root);
+  }
+  if (data.figure) root.style.height = `${data.height}px`;
+  plotlyLoaded().then(() => {
+    if (data.figure) return drawFigure(root, data.figure);
+    root.player ??= new Player(root);
+    root.player.train = (snapshots) => setTriggerValue("command", { snapshots });
+    root.player.reset = () => setTriggerValue("command", { reset: true });
+    root.player.show(data);
+  });
+}

@@ -1,0 +1,127 @@
+"""Everyone who is looking at the dashboard, and the queue for its few training slots."""
+
+import os
+import threading
+import time
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+
+from cst2lib.corpus import Corpus
+from cst2lib.runs import Run
+from dashboard.jobs import Build, Job
+
+RUNS_KEPT = 12  # for each visitor
+MOST_VISITORS = 300
+
+
+@dataclass
+class Visitor:
+    """One browser. It outlives Streamlit's session, so a reload loses nothing."""
+
+    seen: float = field(default_factory=time.monotonic)
+    link: dict[str, str] = field(default_factory=dict)  # the settings last looked at
+    jobs: dict[Hashable, Job] = field(default_factory=dict)  # the latest for each scenario
+    kept: dict[str, Job | Run] = field(default_factory=dict)  # trained or opened, by name
+    upload: Corpus | None = None
+    _count: int = 0
+
+    def keep(self, name: str, source: Job | Run) -> str:
+        """Add a run to the visitor's list, under a name that is returned and is theirs alone."""
+        self._count += 1
+        name = f"{name} #{self._count}"
+        self.kept[name] = source
+        if len(self.kept) > RUNS_KEPT:
+            oldest = self.kept.pop(next(iter(self.kept)))
+            self.jobs = {subject: job for subject, job in self.jobs.items() if job is not oldest}
+        return name
+
+    def runs(self) -> dict[str, Run]:
+        found = {name: s.run if isinstance(s, Job) else s for name, s in list(self.kept.items())}
+        return {name: run for name, run in found.items() if run and run.snapshots}
+
+
+class Room:
+    # Seconds. A hidden browser tab still reports once a minute.
+    patience = 180.0  # of silence from a visitor, before their training and weights go
+    memory = 4 * 3600.0  # of silence, before their curves and their upload go too
+    turns = {"paused": 60.0, "training": 600.0}  # in a slot, while someone else is waiting
+
+    def __init__(self) -> None:
+        self.slots = max(1, min(4, (os.cpu_count() or 2) // 2))
+        self._visitors: dict[str, Visitor] = {}
+        self._jobs: dict[Job, Visitor] = {}  # those that hold or want memory, oldest first
+        self._lock = threading.RLock()
+        self._caretaker: threading.Thread | None = None
+
+    def visit(self, token: str) -> Visitor:
+        with self._lock:
+            visitor = self._visitors[token] = self._visitors.pop(token, None) or Visitor()
+            visitor.seen = time.monotonic()
+            if len(self._visitors) > MOST_VISITORS:
+                del self._visitors[next(iter(self._visitors))]
+            return visitor
+
+    def submit(
+        self, visitor: Visitor, name: str, subject: Hashable, build: Build, snapshots: int | None
+    ) -> Job:
+        """Queue a job. A visitor trains one thing at a time, so any other of theirs stops."""
+        with self._lock:
+            for job, owner in self._jobs.items():
+                if owner is visitor and job.active:
+                    job.stop("Stopped when you started another run.")
+            job = visitor.jobs[subject] = Job(subject, build, snapshots)
+            visitor.keep(name, job)
+            self._jobs[job] = visitor
+            self.tidy()
+            if self._caretaker is None:
+                self._caretaker = threading.Thread(target=self._take_care, daemon=True)
+                self._caretaker.start()
+            return job
+
+    def queue(self) -> list[Job]:
+        with self._lock:
+            return [job for job in self._jobs if job.state == "queued"]
+
+    def tidy(self) -> None:
+        """Stop what is abandoned, free old weights, and hand free slots to the queue."""
+        with self._lock:
+            now = time.monotonic()
+            for job, owner in self._jobs.items():
+                if now - owner.seen > self.patience:
+                    job.stop("Stopped, because this page was closed for a while.")
+            self._free_old_weights()
+            self._move_the_queue(now)
+            self._jobs = {
+                job: owner
+                for job, owner in self._jobs.items()
+                if job.active or job.weights or job.holds_a_slot
+            }
+            self._visitors = {
+                token: visitor
+                for token, visitor in self._visitors.items()
+                if now - visitor.seen < self.memory
+            }
+
+    def _free_old_weights(self) -> None:
+        finished = [job for job in self._jobs if job.state == "done" and job.weights]
+        for job in finished[: -(self.slots + 2)]:
+            job.stop("")
+
+    def _move_the_queue(self, now: float) -> None:
+        holders, waiting = [job for job in self._jobs if job.holds_a_slot], self.queue()
+        free = max(0, self.slots - len(holders))
+        for job in waiting[:free]:
+            job.start()
+        overdue = [job for job in holders if now - job.since > self.turns.get(job.state, 0)]
+        leaving_first = sorted(overdue, key=lambda job: job.active)
+        for job in leaving_first[: len(waiting[free:])]:
+            if job.active:
+                job.stop("Stopped to give the next visitor a turn.")
+
+    def _take_care(self) -> None:
+        while True:
+            time.sleep(0.25)
+            self.tidy()
+
+
+ROOM = Room()

@@ -1,0 +1,133 @@
+"""What is to be trained, as it stands in a link: a preset, changes to it, and the data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from functools import cache
+from typing import Any
+
+from cst2lib import networks, standard_stages
+from cst2lib.corpus import Corpus, load_corpus
+from cst2lib.errors import Cst2Error
+from cst2lib.networks import presets as network_presets
+from cst2lib.options import Options
+from cst2lib.pipeline import presets
+from cst2lib.runs import Run, load_recording, recording_names
+
+MOST_SNAPSHOTS = 400
+TAGGER_CORPORA = ("same", "conll2000", "ud-ewt", "builtin")
+
+PIPELINES: dict[str, Options] = dict(presets.PRESETS)
+NETWORKS: dict[str, Options] = {
+    f"net-{task}-{name}": settings
+    for task, named in network_presets.PRESETS.items()
+    for name, settings in named.items()
+}
+_PRESETS = PIPELINES | NETWORKS
+
+recording = cache(load_recording)
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """A corpus is only ever one of a few names, so a link cannot name a file on the server."""
+
+    preset: str = "collapse"  # or the name of a run that can only be replayed
+    corpus: str = "auto"
+    tagger: str = "same"  # the corpus that the tagger starts on
+    changes: tuple[tuple[str, str], ...] = ()
+
+    @classmethod
+    def from_link(cls, link: Mapping[str, str]) -> "Scenario":
+        changes = dict(link)
+        named = {key: changes.pop(key) for key in ("preset", "corpus", "tagger") if key in changes}
+        scenario = replace(cls(), **named)  # type: ignore[arg-type]
+        if scenario.preset not in _PRESETS:
+            return cls(scenario.preset)
+        for name, allowed in (("corpus", scenario.corpora), ("tagger", TAGGER_CORPORA)):
+            if getattr(scenario, name) not in allowed:
+                raise Cst2Error(f"In the link, {name} must be one of: {', '.join(allowed)}.")
+        return scenario.with_settings(_PRESETS[scenario.preset].with_text(changes))
+
+    def link(self) -> dict[str, str]:
+        link = {"preset": self.preset, "corpus": self.corpus, "tagger": self.tagger}
+        usual = {"corpus": Scenario.corpus, "tagger": Scenario.tagger}
+        return {key: text for key, text in link.items() if text != usual.get(key)} | dict(
+            self.changes
+        )
+
+    def with_settings(self, settings: Any) -> "Scenario":
+        snapshots = getattr(settings, "snapshots_per_epoch", 0) * settings.epochs
+        if max(snapshots, getattr(settings, "snapshots", 0)) > MOST_SNAPSHOTS:
+            raise Cst2Error(
+                f"The dashboard plays up to {MOST_SNAPSHOTS} snapshots. Ask for fewer epochs or "
+                "fewer snapshots, or train from the command line."
+            )
+        values = {spec.name: getattr(settings, spec.name) for spec in fields(settings)}
+        changes = tuple(
+            (name, str(value).lower() if isinstance(value, bool) else str(value))
+            for name, value in values.items()
+            if value != getattr(_PRESETS[self.preset], name)
+        )
+        return replace(self, changes=changes)
+
+    @property
+    def has_settings(self) -> bool:
+        return self.preset in _PRESETS
+
+    @property
+    def settings(self) -> Any:
+        return _PRESETS[self.preset].with_text(dict(self.changes))
+
+    @property
+    def is_network(self) -> bool:
+        return self.preset in NETWORKS
+
+    @property
+    def trainable(self) -> bool:
+        return self.has_settings and (not self.is_network or networks.has_torch())
+
+    @property
+    def summary(self) -> str:
+        if self.is_network:
+            return network_presets.SUMMARIES[self.preset.rpartition("-")[2]]
+        return presets.SUMMARIES.get(self.preset, "")
+
+    @property
+    def corpora(self) -> tuple[str, ...]:
+        real = network_presets.CORPORA[self.settings.task] if self.is_network else "conll2000"
+        return "auto", real, "builtin", "upload"
+
+    def recording(self) -> Run | None:
+        """The run that ships with the kit for exactly this scenario, if there is one."""
+        same = self == Scenario(self.preset, self.corpus) and self.corpus not in (
+            "builtin",
+            "upload",
+        )
+        return recording(self.preset) if same and self.preset in recording_names() else None
+
+    def trainer(self, upload: Corpus | None) -> tuple[Any, Corpus]:
+        """Slow: it reads corpora, and imports numba or torch."""
+        corpus, settings = self._corpus(upload), self.settings
+        if self.is_network:
+            return networks.NetworkTrainer(corpus, settings, self.preset), corpus
+        from cst2lib import Trainer
+
+        tagger_data = None if self.tagger == "same" else load_corpus(self.tagger).train
+        return Trainer(
+            corpus, settings, self.preset, standard_stages(settings, tagger_data)
+        ), corpus
+
+    def _corpus(self, upload: Corpus | None) -> Corpus:
+        if self.corpus == "upload":
+            if upload is None:
+                raise Cst2Error("This link trains on an upload. Add one on the page Your data.")
+            return upload
+        if not self.is_network:
+            return load_corpus(None if self.corpus == "auto" else self.corpus)
+        builtin = network_presets.BUILTIN[self.settings.task]
+        try:
+            return load_corpus(builtin if self.corpus == "builtin" else self.corpora[1])
+        except Cst2Error as error:
+            if self.corpus != "auto":
+                raise
+            return replace(load_corpus(builtin), notes=(f"The data is synthetic. {error}",))

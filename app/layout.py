@@ -1,0 +1,38 @@
+"""The script that Streamlit runs for every page: the menu, the styles and the link."""
+
+import streamlit as st
+
+from cst2lib.errors import Cst2Error
+from dashboard import display, session
+
+PAGES = {
+    "watch": "Watch it train",
+    "tags": "Where tags go",
+    "update": "One update",
+    "sentence": "Try a sentence",
+    "compare": "Compare",
+    "results": "Results",
+    "joining": "Joining",
+    "embeddings": "Embeddings",
+    "upload": "Your data",
+}
+
+
+@st.fragment(run_every=20)
+def heartbeat() -> None:
+    """Tells the room that this visitor is still here, whichever page they are on."""
+    session.visitor()
+
+
+st.set_page_config(page_title="cst2", layout="wide")
+pages = [st.Page(f"views/{name}.py", title=title) for name, title in PAGES.items()]
+page = st.navigation(pages, position="top")
+display.styles()
+with st.container(key="heartbeat"):
+    heartbeat()
+try:
+    session.read_link()
+except Cst2Error as error:
+    display.error(f"This link cannot be used, so the usual settings are shown. {error}")
+with display.problems():
+    page.run()

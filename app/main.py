@@ -1,0 +1,80 @@
+"""The dashboard's web server. `cst2 app` starts it."""
+
+import logging
+import threading
+import uuid
+from importlib.resources import files
+from pathlib import Path
+
+import streamlit as st
+from starlette.middleware import Middleware
+from starlette.middleware.base import BaseHTTPMiddleware, RequestResponseEndpoint
+from starlette.requests import Request
+from starlette.responses import FileResponse, Response
+from starlette.routing import Route
+
+from cst2lib.corpus import load_corpus
+from cst2lib.figures import OURS
+from dashboard.room import ROOM
+from dashboard.scenario import Scenario
+from dashboard.session import COOKIE
+
+# Given in code, since Streamlit misses a config file when it starts from another folder.
+_CONFIG = {
+    "browser.gatherUsageStats": False,
+    "client.showErrorDetails": "none",
+    "client.showErrorLinks": False,
+    "client.toolbarMode": "viewer",
+    "global.developmentMode": False,
+    "logger.hideWelcomeMessage": True,  # or Streamlit asks an outside service for our address
+    "logger.level": "warning",
+    "runner.magicEnabled": False,
+    "runner.postScriptGC": False,  # a full collection after each click, over a whole corpus
+    "server.fileWatcherType": "none",
+    "server.headless": True,
+    "server.maxUploadSize": 50,
+    "theme.baseFontSize": 17,
+    "theme.light.primaryColor": "#1670c0",
+    "theme.dark.primaryColor": OURS,
+}
+
+
+def _warm_up() -> None:
+    """Compile the kernel and read the corpus before anyone presses Play."""
+    try:
+        from cst2lib import train
+
+        train(load_corpus("builtin").subset(20, 5), Scenario().settings)
+        load_corpus()
+    except Exception:  # whoever presses Play meets the same fault, and is told
+        logging.getLogger("cst2").exception("Could not prepare for training")
+
+
+_warming = threading.Timer(1.5, _warm_up)
+_warming.daemon = True
+
+
+async def _plotly(request: Request) -> Response:
+    if _warming.ident is None:  # the first picture is on its way, so there is now time for it
+        _warming.start()
+    script = str(files("plotly") / "package_data" / "plotly.min.js")
+    return FileResponse(script, headers={"Cache-Control": "max-age=86400"})
+
+
+async def _recognise(request: Request, respond: RequestResponseEndpoint) -> Response:
+    response = await respond(request)
+    if COOKIE not in request.cookies and "text/html" in response.headers.get("content-type", ""):
+        response.set_cookie(COOKIE, uuid.uuid4().hex, httponly=True)
+    return response
+
+
+app = st.App(
+    Path(__file__).with_name("layout.py"),
+    routes=[Route("/plotly.min.js", _plotly)],
+    middleware=[Middleware(BaseHTTPMiddleware, dispatch=_recognise)],
+)
+
+
+def serve(address: str, port: int, slots: int | None) -> None:
+    ROOM.slots = slots or ROOM.slots
+    app.run(config=_CONFIG | {"server.address": address, "server.port": port})

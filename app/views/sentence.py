@@ -1,0 +1,77 @@
+"""Try a sentence: the model before and after, on typed text and on the test sentences."""
+
+import streamlit as st
+
+from cst2lib import figures
+from cst2lib.corpus import Sentence, tokenize
+from cst2lib.figures import changes
+from dashboard import controls, display
+from dashboard.jobs import Weights
+
+EXAMPLE = "The committee plans to review three Scottish banks next week."
+Labelled = dict[str, list[Sentence]]
+
+
+@st.cache_resource(max_entries=4, ttl=600, show_spinner="Labelling the test sentences")
+def labelled(identity: str, _weights: Weights) -> Labelled:
+    return {name: model.tag_all(_weights.test) for name, model in _weights.models.items()}
+
+
+def typed(weights: Weights) -> None:
+    words = tokenize(st.text_input("Type any sentence", EXAMPLE, max_chars=500, key="typed"))
+    if not words:
+        return
+    with display.problems():
+        versions = {name: model.tag(words) for name, model in weights.models.items()}
+        display.view(figures.comparison_view(versions, layer=weights.run.task), "large")
+    if "before" in weights.models:
+        display.text(
+            "Before is the model at t = 0. The control had the same further steps as after, but "
+            "with its tagger frozen. Orange marks what differs from before.",
+            "note",
+        )
+
+
+def browse(weights: Weights, versions: Labelled) -> None:
+    gold, layer = weights.test, weights.run.task
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        others = [name for name in versions if name != "after"]
+        base = st.selectbox("Compared with", others, width=170)
+        found = {
+            "fixed": changes.fixed(gold, versions[base], versions["after"], layer),
+            "broke": changes.fixed(gold, versions["after"], versions[base], layer),
+        }
+        kind = st.segmented_control(
+            "Consolidation",
+            list(found),
+            default="fixed",
+            required=True,
+            format_func=lambda kind: f"{kind} {len(found[kind]):,} sentences",
+        )
+        if not found[kind]:
+            return
+        place = st.number_input("Number, shortest first", 1, len(found[kind]), width=190)
+    number = found[kind][place - 1]
+    shown = {name: versions[name][number] for name in (base, "after")}
+    display.view(figures.comparison_view(shown, gold[number], layer=layer), "large")
+
+
+controls.bar()
+weights = controls.weights()
+tabs = st.tabs(
+    ["Your sentence", "Fixed and broken", "Scores by kind"], key="tab", on_change="rerun"
+)
+with tabs[0]:
+    typed(weights)
+if tabs[1].open or tabs[2].open:
+    versions = labelled(weights.id, weights)
+    with tabs[1]:
+        if len(versions) > 1:
+            browse(weights, versions)
+        else:
+            display.text("A network has no earlier stage of training to compare with.")
+    with tabs[2]:
+        if weights.run.task == "pos":
+            display.text("This network gives tags, not spans.")
+        else:
+            display.view(changes.scores_table(weights.test, versions, weights.run.task))

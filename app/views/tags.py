@@ -1,0 +1,79 @@
+"""Where the tags go: the whole tag set, since nouns explain only part of the fall."""
+
+import streamlit as st
+
+from cst2lib import figures
+from cst2lib.figures.tags import tag_key
+from cst2lib.runs import Run, Snapshot
+from cst2lib.scoring import Confusion
+from dashboard import controls, display, session
+
+HEIGHT = 455
+
+
+def moment(run: Run) -> int:
+    job, last = session.job(), len(run.snapshots) - 1
+    if not last or (job and job.running):
+        display.text(f"t = {run.end.step:,}", "lead")
+        return last
+    return st.select_slider(
+        "Snapshot",
+        range(last + 1),
+        last,
+        lambda index: f"t = {run.snapshots[index].step:,}",
+        label_visibility="collapsed",
+    )
+
+
+def destinations(confusion: Confusion) -> None:
+    views = ("Flow", "Commonest 20", "Full confusion matrix")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        view = st.segmented_control(
+            "View", views, default=views[0], required=True, label_visibility="collapsed"
+        )
+        display.view(tag_key())
+    if view == "Flow":
+        display.chart("flow", figures.tag_flow(confusion, 14), HEIGHT)
+    else:
+        most = 20 if view == views[1] else 200
+        display.chart("confusion", figures.confusion_matrix(confusion, most), HEIGHT)
+
+
+def words(run: Run, snapshot: Snapshot) -> None:
+    tags = sorted({tag for each in run.snapshots for tag in each.tag_words})
+    if tags:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            display.text("Words now tagged", "heading", "content")
+            first = tags.index("NN") if "NN" in tags else 0
+            tag = st.selectbox("Tag", tags, first, key="tag", label_visibility="collapsed")
+        display.view(figures.word_cloud(snapshot.tag_words.get(tag, ())))
+
+
+def page() -> None:
+    run = session.run()
+    if not (run and run.snapshots):
+        controls.nothing_yet()
+        return
+    about, when = st.columns([3, 2], vertical_alignment="center", gap="large")
+    with about:
+        display.facts(run, session.source(run))
+    if not (run.end.confusion or run.end.tag_words):
+        display.text("This run has no tagger, so there are no tags to follow.", "lead")
+        return
+    with when:
+        index = moment(run)
+    snapshot = run.snapshots[index]
+    left, right = st.columns([3, 2], gap="large")
+    with left:
+        if snapshot.confusion:
+            destinations(snapshot.confusion)
+        else:
+            display.text("The test sentences have no tags to compare with the tagger’s.", "lead")
+    with right:
+        display.text("Tags in use", "heading")
+        display.chart("in-use", figures.tags_in_use_curve(run, index), 260)
+        words(run, snapshot)
+
+
+controls.bar()
+session.follow(page)

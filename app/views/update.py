@@ -1,0 +1,59 @@
+"""Inside one update: follow one word forward, and its error back."""
+
+import re
+
+import streamlit as st
+
+from cst2lib import figures
+from cst2lib.corpus import Sentence, example_sentences
+from cst2lib.pipeline.explain import explain
+from dashboard import controls, display
+
+MOMENTS = {"before": "at t = 0", "after": "after"}
+
+
+def literal(word: str) -> str:
+    """A button's label is Markdown. A character reference is drawn as it stands."""
+    return re.sub(r"[\W_]", lambda found: f"&#{ord(found[0])};", word)
+
+
+def mistakes(gold: Sentence, predicted: Sentence) -> list[int]:
+    return [n for n, label in enumerate(gold["chunk"]) if label != predicted["chunk"][n]]
+
+
+controls.bar()
+weights = controls.weights(need_pipeline=True)
+
+# Sentences with a mistake come first: where the model is right, δ is next to nothing.
+short = [sentence for sentence in weights.test if 4 < len(sentence) < 13][:200]
+short = short or sorted(weights.test, key=len)[:20]
+at_start = zip(short, weights.models["before"].tag_all(short), strict=True)
+sentences = [gold for gold, predicted in at_start if mistakes(gold, predicted)][:20] or short[:20]
+sentences += example_sentences()
+
+with st.container(horizontal=True, vertical_alignment="center"):
+    number = st.selectbox(
+        "Sentence",
+        range(len(sentences)),
+        format_func=lambda number: " ".join(sentences[number].words),
+        label_visibility="collapsed",
+    )
+    moment = st.segmented_control(
+        "Weights",
+        list(MOMENTS),
+        default="before",
+        required=True,
+        format_func=MOMENTS.__getitem__,
+        label_visibility="collapsed",
+    )
+gold, model = sentences[number], weights.models[moment]
+position = st.pills(
+    "Word",
+    range(len(gold)),
+    default=[*mistakes(gold, weights.models["before"].tag(gold)), 0][0],
+    required=True,
+    format_func=lambda position: literal(gold.words[position]),
+    label_visibility="collapsed",
+    key=f"word{weights.id}{number}",
+)
+display.view(figures.update_view(explain(model, gold, position, moves=4), model.settings))

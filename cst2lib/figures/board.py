@@ -1,0 +1,112 @@
+"""A run laid out for `player.js`: panels with the whole run's curves, and a frame a snapshot."""
+
+from importlib.resources import files
+from typing import Any
+
+import plotly.graph_objects as go
+
+from cst2lib.corpus import Sentence, example_sentences
+from cst2lib.figures import curves, story
+from cst2lib.figures.numbers import transition_matrix
+from cst2lib.figures.sentences import sentence_view
+from cst2lib.figures.style import plain
+from cst2lib.figures.tags import noun_table
+from cst2lib.runs import Run, Snapshot
+
+_SPANS = {"chunk": "Chunk", "ner": "Entity", "srl": "Role"}
+
+
+def player_script() -> str:
+    return (files(__package__) / "player.js").read_text("utf-8")
+
+
+def board(run: Run, like: Run | None = None) -> dict[str, Any]:
+    """`like` is an earlier run with these settings: its F axis is used, so that ours stays put."""
+    figures = _figures(run, like) if run.snapshots else {}
+    example = _example(run)
+    frames = [_frame(run, index, example, list(figures)) for index in range(len(run.snapshots))]
+    return {
+        "method": story.method(run),
+        "data": story.data(run),
+        "totalSteps": run.total_steps,
+        "figures": {name: figure.to_dict() for name, figure in figures.items()},
+        "frames": frames,
+    }
+
+
+def _figures(run: Run, like: Run | None) -> dict[str, go.Figure]:
+    figures = {}
+    if run.start.f1 is not None:
+        figures["f1"] = curves.f_curve(run, like=like)
+    if run.start.pos_accuracy is not None:
+        figures["accuracy"] = curves.accuracy_curve(run)
+    elif run.start.effective_tags is not None:
+        figures["usage"] = curves.tags_in_use_curve(run)
+    if len(figures) < 2 and run.start.transitions:
+        figures["transitions"] = transition_matrix(run)
+    if len(figures) < 2:
+        figures["loss"] = curves.overlay([run], "loss")
+    for name, figure in figures.items():
+        figure.update_layout(showlegend=False, margin={"t": 8, "b": 0, "l": 0})
+        if name != "transitions":  # the panel's heading names the axis and the lines
+            figure.update_layout(yaxis_title=None)
+    return figures
+
+
+def _example(run: Run) -> int | None:
+    """The example with the most kinds of noun, which is where a collapse shows."""
+    examples = run.start.examples if run.snapshots else ()
+
+    def interest(number: int) -> int:
+        gold = gold_example(examples[number])
+        return len({tag for tag in gold["pos"] if tag.startswith("NN")}) if gold else 0
+
+    return max(range(len(examples)), key=interest, default=None)
+
+
+def gold_example(sentence: Sentence) -> Sentence | None:
+    return next((gold for gold in example_sentences() if gold.words == sentence.words), None)
+
+
+def _frame(run: Run, index: int, example: int | None, figures: list[str]) -> dict[str, Any]:
+    now = run.snapshots[index]
+    panels = {name: {"heading": _heading(run, now, name)} for name in figures}
+    if example is not None and example < len(now.examples):
+        panels["sentence"] = _sentence(run, now.examples[example])
+    if now.confusion and "f1" in figures:
+        panels["nouns"] = {"html": noun_table(now.confusion, run.end.confusion).body}
+    frame: dict[str, Any] = {"step": now.step, "story": story.narrate(run, index), "panels": panels}
+    if "transitions" in figures:
+        frame["z"] = [[round(score, 2) for score in row] for row in now.transitions]
+    return frame
+
+
+def _sentence(run: Run, sentence: Sentence) -> dict[str, str]:
+    gold, confusion = gold_example(sentence), run.start.confusion
+    if gold and confusion and not set(gold["pos"]) & set(confusion.true) & set(confusion.predicted):
+        gold = None  # another tag set than the example's
+    key = '<span class="key differs">orange: not the gold label</span>' if gold else ""
+    return {
+        "heading": f"One sentence {key}",
+        "html": sentence_view(sentence, gold, layer=run.task).body,
+    }
+
+
+def _heading(run: Run, now: Snapshot, figure: str) -> str:
+    if figure == "f1":
+        heading = f"{plain(_SPANS.get(run.task, 'Span'))} F {_number(now.f1, 'ours', '.2f')}"
+        if now.control_f1 is None:
+            return heading
+        control = _number(now.control_f1, "control", ".2f")
+        return f'{heading} <span class="key control">╍ control, tagger frozen</span> {control}'
+    if figure == "accuracy":
+        return f"Tag accuracy {_number(now.pos_accuracy, 'tags', '.1f', ' %')}"
+    if figure == "usage":
+        return f"Effective number of tags {_number(now.effective_tags, 'tags', '.1f')}"
+    if figure == "loss":
+        return f"Loss {_number(now.loss, 'ours', '.3f')}"
+    return 'Transition scores <span class="key note">which label may follow which</span>'
+
+
+def _number(value: float | None, look: str, digits: str, unit: str = "") -> str:
+    return f'<b class="number {look}">{"–" if value is None else format(value, digits) + unit}</b>'

@@ -1,0 +1,53 @@
+"""What differs between two labellings of the test sentences, or between runs."""
+
+from collections.abc import Mapping, Sequence
+
+from cst2lib.corpus import Sentence
+from cst2lib.figures import story
+from cst2lib.figures.results import table
+from cst2lib.figures.style import Html
+from cst2lib.runs import Run
+from cst2lib.scoring import Score, score_by_kind, score_spans, sentence_counts
+
+Sentences = Sequence[Sentence]
+
+
+def fixed(gold: Sentences, before: Sentences, after: Sentences, layer: str) -> list[int]:
+    """The sentences whose spans were not all right before and are after, shortest first."""
+
+    def is_right(predicted: Sentences) -> list[bool]:
+        counts = sentence_counts([s[layer] for s in gold], [s[layer] for s in predicted])
+        return (counts == counts[:, :1]).all(axis=1).tolist()
+
+    pairs = enumerate(zip(is_right(before), is_right(after), strict=True))
+    return sorted((n for n, (was, now) in pairs if now and not was), key=lambda n: len(gold[n]))
+
+
+def scores_table(gold: Sentences, versions: Mapping[str, Sentences], layer: str) -> Html:
+    """Precision, recall and F for each kind of span, for each named labelling."""
+    wanted, scores = [s[layer] for s in gold], []
+    for predicted in versions.values():
+        found = [s[layer] for s in predicted]
+        scores.append({"all kinds": score_spans(wanted, found)} | score_by_kind(wanted, found))
+    counts = {kind: score.gold for each in scores for kind, score in each.items()}
+    rows = []
+    for kind in sorted(counts, key=lambda kind: -counts[kind]):
+        ours = [each.get(kind, Score(0, 0, 0)) for each in scores]
+        rows.append((kind, counts[kind], *(x for s in ours for x in (s.precision, s.recall, s.f1))))
+    return table(("Kind", "Gold", *(f"{m} {name}" for name in versions for m in "PRF")), rows)
+
+
+def runs_table(runs: Mapping[str, Run]) -> Html:
+    """A column for each run: its last scores, and the settings on which the runs differ."""
+    rows: list[tuple] = [
+        ("Data", *(story.data(run) for run in runs.values())),
+        ("Method", *(story.method(run) for run in runs.values())),
+        ("F", *(run.end.f1 for run in runs.values())),
+        ("Control’s F", *(run.end.control_f1 for run in runs.values())),
+        ("Tag accuracy", *(run.end.pos_accuracy for run in runs.values())),
+    ]
+    for name in dict.fromkeys(name for run in runs.values() for name in run.settings):
+        values = {str(run.settings[name]) for run in runs.values() if name in run.settings}
+        if len(values) > 1:
+            rows.append((name, *(str(run.settings.get(name, "–")) for run in runs.values())))
+    return table(("", *runs), rows)

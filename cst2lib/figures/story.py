@@ -1,0 +1,80 @@
+"""A run in plain words. Every statement is read off its settings and its snapshots."""
+
+from cst2lib import papers
+from cst2lib.errors import Cst2Error
+from cst2lib.figures.tags import has_nouns
+from cst2lib.pipeline.settings import Settings
+from cst2lib.runs import Run, Snapshot
+
+# Changing one of these changes the method. The other settings only say how long and how fast.
+_METHOD = ("tags", "gradient", "nodes", "loss", "features", "subtask_weight")
+_CORPORA = {"conll2000": "CoNLL-2000"}
+TIE = 0.05  # points of F
+
+
+def method(run: Run) -> str:
+    """Whose method this is: the published one, a variant of it, or one with our additions."""
+    if run.system == "network":
+        joined = run.settings.get("joining") in ("cascade", "consolidation", "multitask")
+        return "Collobert’s network" + ", joined to a tagger" * joined
+    try:
+        settings = Settings().but(**run.settings)
+    except Cst2Error:
+        return "Unknown settings"
+    if settings.budget:
+        return "Our tag budget, not the paper’s method"
+    if settings.additions:
+        return "Our additions, not the paper’s method"
+    if not settings.epochs or settings.tags in ("hard", "gold"):
+        return "A baseline: no consolidation"
+    if any(getattr(settings, name) != getattr(Settings(), name) for name in _METHOD):
+        return "A variant of the published method"
+    return "The published method"
+
+
+def data(run: Run) -> str:
+    return (
+        "Synthetic data" if run.synthetic else f"Real data: {_CORPORA.get(run.corpus, run.corpus)}"
+    )
+
+
+def narrate(run: Run, index: int) -> str:
+    now = run.snapshots[index]
+    if index == 0 and run.system == "network":
+        return "t = 0: the network has not yet been trained on this task."
+    if index == 0 and run.settings.get("start") == "random":
+        return "t = 0: the weights are random, and the tagger’s nodes mean nothing yet."
+    if index == 0:
+        return (
+            "t = 0: the tagger and the chunker have each been trained alone, on their own labels."
+        )
+    return " ".join(filter(None, (_tags(run, now), _score(run.start, now))))
+
+
+def _tags(run: Run, now: Snapshot) -> str:
+    before, after = run.start.pos_accuracy, now.pos_accuracy
+    if run.settings.get("start") == "random":
+        return "The tagger invents its own tags from the chunker’s errors."
+    if before is None or after is None:
+        return ""
+    if now.confusion and run.start.confusion and has_nouns(now.confusion):
+        first, *others = papers.NOUN_TAGS
+        share = now.confusion.share(others, first)
+        if share > run.start.confusion.share(others, first) + 20:
+            return f"Tags are merging: {share:.0f} % of plural and proper nouns are now called NN."
+    if abs(after - before) < 2:
+        return "The tags have hardly changed."
+    return f"Tag accuracy has {'risen' if after > before else 'fallen'} from {before:.0f} %."
+
+
+def _score(start: Snapshot, now: Snapshot) -> str:
+    if now.f1 is None or start.f1 is None:
+        return "" if now.loss is None else f"The loss is {now.loss:.3f}."
+    control = "" if now.control_f1 is None else f" and {_gap(now.f1, now.control_f1)} its control"
+    return f"F is {_gap(now.f1, start.f1)} its start{control}."
+
+
+def _gap(ours: float, other: float) -> str:
+    if abs(ours - other) < TIE:
+        return "level with"
+    return f"{abs(ours - other):.2f} {'above' if ours > other else 'below'}"
