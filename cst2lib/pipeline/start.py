@@ -37,7 +37,7 @@ def blank_engine(corpus: Corpus, settings: Settings, stages: Sequence[Stage]) ->
     labels = {stage.name: _labels(stage, stage is stages[-1], corpus, settings) for stage in stages}
     _check_memory(corpus, stages, [len(names) for names in labels.values()])
     words = set(chain.from_iterable(sentence.words for sentence in corpus.train))
-    weights = tuple(Weights.zeros(len(names)) for names in labels.values())
+    weights = tuple(Weights.empty(len(names)) for names in labels.values())
     return Engine(settings, tuple(stages), labels, weights, "``" in words and '"' not in words)
 
 
@@ -97,5 +97,6 @@ def randomise(engine: Engine, text: Text, rng: np.random.Generator) -> None:
         rows = weights.rows
         rng.standard_normal(dtype=np.float32, out=rows)
         rows *= RANDOM_SPREAD
+        rows[:, weights.classes :] = 0
         if number < count - 1:  # activations that sum to about one, as trained tags do
-            weights.set_row(feature_key(Feature(BIAS)), -np.log(rows.shape[1]))
+            weights.set_row(feature_key(Feature(BIAS)), -np.log(weights.classes))

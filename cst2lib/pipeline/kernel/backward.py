@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from cst2lib.pipeline.kernel.jit import jit
+from cst2lib.pipeline.kernel.jit import add_scaled, jit
 from cst2lib.pipeline.kernel.layout import Rules
 from cst2lib.pipeline.kernel.weights import Table, find_or_add
 from cst2lib.pipeline.variants import USAGE_RATE
+
+_NEW_ROW = 20  # a row costs memory and time for ever, so it takes a larger update to make one
 
 
 @jit
@@ -79,7 +81,7 @@ def update(
     reach, square = rate * _largest(d_scores), _sum_of_squares(d_scores)
     for f in range(len(features)):
         value, row = features[f].value, features[f].row
-        if reach * value <= rules.negligible:
+        if reach * value <= rules.negligible * (1 if row >= 0 else _NEW_ROW):
             continue
         if row < 0:
             row = find_or_add(table, features[f].key)
@@ -87,9 +89,7 @@ def update(
         if rules.adaptive:
             table.squares[row] += value * value * square
             step /= np.sqrt(np.float32(1) + table.squares[row])
-        weights = table.rows[row]
-        for c in range(len(d_scores)):
-            weights[c] -= step * d_scores[c]
+        add_scaled(table.rows[row], -step, d_scores)
 
 
 @jit

@@ -95,4 +95,4 @@ def update_transitions(table: Table, wiring: Wiring, work: Work, rules: Rules) -
     feature = work.active[rules.top, :1]  # the words' features have been used by now
     for a in range(len(wiring.transition_keys)):
         feature[0].key, feature[0].row, feature[0].value = wiring.transition_keys[a], -1, 1.0
-        update(table, feature, work.d_transitions[a, : wiring.classes[-1]], rules.top_rate, rules)
+        update(table, feature, work.d_transitions[a, : table.rows.shape[1]], rules.top_rate, rules)

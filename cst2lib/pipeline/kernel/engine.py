@@ -16,8 +16,6 @@ from cst2lib.pipeline.kernel.weights import Weights
 from cst2lib.pipeline.settings import Settings
 from cst2lib.pipeline.stages import Stage
 
-_NO_USAGE = np.zeros((0, 0))  # enough while no lower stage learns
-
 
 @dataclass(frozen=True, eq=False)
 class Engine:
@@ -52,15 +50,14 @@ class Engine:
         return text
 
     def learn(
-        self, text: Text, order: np.ndarray, rules: Rules, usage: np.ndarray = _NO_USAGE
+        self, text: Text, order: np.ndarray, rules: Rules, usage: np.ndarray = kernel.NO_USAGE
     ) -> float:
         """Train on the sentences in `order`, and return the top stage's summed loss."""
-        return kernel.run(self.weights, self.wiring, text, order, usage, rules)[0]
+        return kernel.learn(self.weights, self.wiring, text, order, usage, rules)
 
     def label(self, sentences: Sequence[Sentence], text: Text) -> list[Sentence]:
         rules = prediction_rules(self.settings, len(self.stages) - 1, len(self.stages))
-        order = np.arange(len(sentences))
-        _, predicted = kernel.run(self.weights, self.wiring, text, order, _NO_USAGE, rules)
+        predicted = kernel.predict(self.weights, self.wiring, text, rules)
         bounds, columns = list(pairwise(text.starts.tolist())), []
         for (name, labels), numbers in zip(self.labels.items(), predicted, strict=True):
             flat = tuple(np.array(labels, object)[numbers].tolist())

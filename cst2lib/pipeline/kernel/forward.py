@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cst2lib.pipeline.kernel.jit import jit, prefetch
+from cst2lib.pipeline.kernel.jit import add_scaled, jit, prefetch
 from cst2lib.pipeline.kernel.keys import OFF, scramble
 from cst2lib.pipeline.kernel.layout import SOFT, STRAIGHT_THROUGH, WINNER, Rules, Wiring, Work
 from cst2lib.pipeline.kernel.weights import Table, find, home_slot
@@ -78,16 +78,12 @@ def score(table: Table, features: np.ndarray, scores: np.ndarray) -> None:
     for f in range(len(features)):
         row = features[f].row = find(table.slots, features[f].key)
         if row >= 0:
-            for column in range(
-                0, len(scores) + _FLOATS_IN_A_CACHE_LINE - 1, _FLOATS_IN_A_CACHE_LINE
-            ):
+            for column in range(0, len(scores), _FLOATS_IN_A_CACHE_LINE):
                 prefetch(table.rows, row, column)
     scores[:] = 0
     for f in range(len(features)):
         if features[f].row >= 0:
-            weights, value = table.rows[features[f].row], features[f].value
-            for c in range(len(scores)):
-                scores[c] += value * weights[c]
+            add_scaled(scores, features[f].value, table.rows[features[f].row])
 
 
 @jit

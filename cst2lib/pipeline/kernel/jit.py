@@ -16,7 +16,13 @@ def jit(function: Callable[..., Any]) -> Any:
     The fast-math flags allow vector sums but leave NaN and infinity alone.
     """
     flags = {"reassoc", "contract", "arcp", "nsz"}
-    options: Any = {"nogil": True, "_nrt": False, "fastmath": flags, "error_model": "numpy"}
+    options: Any = {
+        "nogil": True,
+        "_nrt": False,
+        "forceinline": True,
+        "fastmath": flags,
+        "error_model": "numpy",
+    }
     try:
         return numba.njit(cache=True, **options)(function)
     except RuntimeError:  # no folder is writable, so compile in every process
@@ -37,3 +43,34 @@ def prefetch(typing_context: Any, matrix: Any, row: Any, column: Any) -> Any:
         return context.get_dummy_value()
 
     return types.void(matrix, types.intp, types.intp), generate
+
+
+LANES = 8  # rows of weights and scores are padded with zeros to a multiple of this
+
+
+def padded(classes: int) -> int:
+    return -(-classes // LANES) * LANES
+
+
+@intrinsic
+def add_scaled(typing_context: Any, target: Any, factor: Any, source: Any) -> Any:
+    """`target += factor * source`, for padded float32 rows. LLVM leaves loops this short scalar."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        into = context.make_array(target)(context, builder, arguments[0])
+        other = context.make_array(source)(context, builder, arguments[2])
+        vector = ir.VectorType(ir.FloatType(), LANES)
+        factors = vector(ir.Undefined)
+        for lane in range(LANES):
+            factors = builder.insert_element(factors, arguments[1], cgutils.int32_t(lane))
+        blocks = builder.udiv(into.nitems, into.nitems.type(LANES))
+        with cgutils.for_range(builder, blocks) as loop:
+            a, b = (
+                builder.gep(builder.bitcast(row.data, vector.as_pointer()), [loop.index])
+                for row in (into, other)
+            )
+            product = builder.fmul(factors, builder.load(b, align=4))
+            builder.store(builder.fadd(builder.load(a, align=4), product), a, align=4)
+        return context.get_dummy_value()
+
+    return types.void(target, types.float32, source), generate

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cst2lib.pipeline.kernel.jit import padded
 from cst2lib.pipeline.kernel.keys import feature_key, hash_texts, place_factors, view_hashes
 from cst2lib.pipeline.settings import Settings
 from cst2lib.pipeline.stages import Stage
@@ -158,7 +159,7 @@ def learning_rules(
 
 
 def scratch(wiring: Wiring, longest: int) -> Work:
-    stages, classes = len(wiring.classes), int(wiring.classes.max())
+    stages, classes = len(wiring.classes), padded(int(wiring.classes.max()))
     words, tags = (stages, longest), (stages, longest, classes)
     return Work(
         out=np.zeros(tags, np.float32),

@@ -1,6 +1,7 @@
 """Algorithm 1's inner loop, a sentence at a time."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from cst2lib.pipeline.kernel.layout import GOLD, HARD, Rules, Text, Wiring, Work
 from cst2lib.pipeline.kernel.weights import Table, Weights
 
 _COMPILED_STAGES = 3  # shorter pipelines are padded to this, so that they share one compilation
+_WORDS_WORTH_A_THREAD = 10_000
+NO_USAGE = np.zeros((0, 0))  # enough while no lower stage learns
 
 
 @jit
@@ -27,6 +30,7 @@ def _forward(
 ) -> float:
     """Label a sentence from left to right. The top stage learns at each word as it goes."""
     k, loss, first = wiring.classes[stage], 0.0, work.first_active[stage]
+    width = table.rows.shape[1]
     by_paths = rules.viterbi and stage == rules.top
     for i in range(len(types)):
         out, d_out = work.out[stage, i, :k], work.d_out[stage, i, :k]
@@ -35,7 +39,7 @@ def _forward(
             best = gold[i]
         else:
             gather(table, wiring, views, types, work, rules, stage, i)
-            score(table, work.active[stage, first[i] : first[i + 1]], out)
+            score(table, work.active[stage, first[i] : first[i + 1]], work.out[stage, i, :width])
             if by_paths and not rules.learn:
                 continue
             best = activate(out, rules.softmax or by_paths)
@@ -45,7 +49,7 @@ def _forward(
             work.seen_count[stage, i] = pass_tags(out, best, rules, tags, values)
         elif rules.learn and not by_paths:
             features = work.active[stage, first[i] : first[i + 1]]
-            d_scores = work.d_scores[stage, i, :k]
+            d_scores = work.d_scores[stage, i, :width]
             loss += delta(out, d_out, gold[i], 1.0, rules, d_scores)
             if rules.lower_rate > 0 and rules.tags != HARD:
                 send_back(table, features, d_scores, work.d_out)
@@ -54,16 +58,15 @@ def _forward(
 
 
 @jit
-def _backward(
-    table: Table, work: Work, rules: Rules, stage: int, length: int, k: int, rate: float
-) -> None:
+def _backward(table: Table, work: Work, rules: Rules, stage: int, length: int, rate: float) -> None:
     """Pass a whole sentence's δ down, and only then move the weights that it passed through."""
     active, first, d_scores = work.active[stage], work.first_active[stage], work.d_scores[stage]
+    width = table.rows.shape[1]
     if stage > 0 and rules.lower_rate > 0 and rules.tags != HARD:
         for i in range(length):
-            send_back(table, active[first[i] : first[i + 1]], d_scores[i, :k], work.d_out)
+            send_back(table, active[first[i] : first[i + 1]], d_scores[i, :width], work.d_out)
     for i in range(length):
-        update(table, active[first[i] : first[i + 1]], d_scores[i, :k], rate, rules)
+        update(table, active[first[i] : first[i + 1]], d_scores[i, :width], rate, rules)
 
 
 @jit
@@ -86,7 +89,7 @@ def _sentence(
         read_transitions(tables[top], wiring, work)
         if rules.learn:
             loss = path_delta(work, top, text.gold[top, start:end], k)
-            _backward(tables[top], work, rules, top, length, k, rules.top_rate)
+            _backward(tables[top], work, rules, top, length, rules.top_rate)
             update_transitions(tables[top], wiring, work, rules)
         else:
             viterbi(work, top, length, k)
@@ -98,7 +101,7 @@ def _sentence(
                 label, d_scores = text.gold[stage, start + i], work.d_scores[stage, i, :k]
                 weight = rules.subtask_weight if label >= 0 else 0.0
                 delta(out[i, :k], d_out[i, :k], label, weight, rules, d_scores)
-            _backward(tables[stage], work, rules, stage, length, k, rules.lower_rate)
+            _backward(tables[stage], work, rules, stage, length, rules.lower_rate)
     return loss
 
 
@@ -132,27 +135,46 @@ def _sentences(
     return len(order), loss
 
 
-def run(
+def learn(
     weights: Sequence[Weights],
     wiring: Wiring,
     text: Text,
     order: np.ndarray,
     usage: np.ndarray,
     rules: Rules,
-) -> tuple[float, np.ndarray]:
-    """Learn from, or label, the sentences in `order`: their loss, and (stages, words) labels."""
+) -> float:
+    """Train on the sentences in `order`, and return the top stage's summed loss."""
     longest = int(np.diff(text.starts)[order].max(initial=0))
-    work, loss = scratch(wiring, longest), 0.0
-    predicted = np.empty((len(weights), 0 if rules.learn else len(text.types)), np.int32)
+    work, loss, unused = scratch(wiring, longest), 0.0, np.empty((0, 0), np.int32)
     room = np.zeros(len(weights), np.int64)  # the most rows that one sentence can add
-    if rules.learn:
-        learning = slice(0 if rules.lower_rate > 0 else rules.top, rules.top + 1)
-        room[learning] = longest * wiring.most_active[learning] + len(wiring.transition_keys)
+    learning = slice(0 if rules.lower_rate > 0 else rules.top, rules.top + 1)
+    room[learning] = longest * wiring.most_active[learning] + len(wiring.transition_keys)
     while len(order):
         for stage, spare in zip(weights, room.tolist(), strict=True):
             stage.reserve(spare)
-        tables = [stage.table for stage in weights]
-        padded = (*tables, *tables[:1] * (_COMPILED_STAGES - len(tables)))
-        done, part = _sentences(padded, wiring, text, order, work, usage, rules, room, predicted)
+        done, part = _sentences(
+            _tables(weights), wiring, text, order, work, usage, rules, room, unused
+        )
         order, loss = order[done:], loss + part
-    return loss, predicted
+    return loss
+
+
+def predict(weights: Sequence[Weights], wiring: Wiring, text: Text, rules: Rules) -> np.ndarray:
+    """(stages, words) label numbers. A long text is shared between two threads."""
+    predicted, lengths = np.empty_like(text.gold), np.diff(text.starts)
+
+    def label(order: np.ndarray) -> None:
+        work, no_room = scratch(wiring, int(lengths.max(initial=0))), np.zeros(0, np.int64)
+        _sentences(_tables(weights), wiring, text, order, work, NO_USAGE, rules, no_room, predicted)
+
+    if len(text.types) < _WORDS_WORTH_A_THREAD:
+        label(np.arange(len(lengths)))
+    else:
+        with ThreadPoolExecutor(2) as threads:
+            list(threads.map(label, np.array_split(np.arange(len(lengths)), 2)))
+    return predicted
+
+
+def _tables(weights: Sequence[Weights]) -> tuple[Table, ...]:
+    tables = [stage.table for stage in weights]
+    return (*tables, *tables[:1] * (_COMPILED_STAGES - len(tables)))

@@ -4,14 +4,15 @@ The map is exact, so two features never share a row, and most word × tag rows n
 """
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from cst2lib.pipeline.kernel.jit import jit
+from cst2lib.pipeline.kernel.jit import jit, padded, prefetch
 
 PRUNE_BELOW = 0.01
 LARGEST = float(np.finfo(np.float16).max)  # saved weights are 16-bit floats
+_CACHE_LINE = 64
 
 
 class Table(NamedTuple):
@@ -19,14 +20,14 @@ class Table(NamedTuple):
 
     slots: np.ndarray  # (2 × capacity, 2): a key and 1 + its row, or zeros; linear probing
     keys: np.ndarray  # (capacity,)
-    rows: np.ndarray  # (capacity, classes) float32
+    rows: np.ndarray  # (capacity, padded classes) float32
     squares: np.ndarray  # (capacity,): each row's sum of squared gradients, for adaptive rates
     used: np.ndarray  # (1,): how many rows exist
 
 
 @jit
-def home_slot(slots: np.ndarray, key: np.uint64) -> int:
-    return np.intp(key >> np.uint64(24)) & (len(slots) - 1)  # type: ignore[return-value]
+def home_slot(slots: np.ndarray, key: np.uint64) -> Any:
+    return np.intp(key >> np.uint64(24)) & (len(slots) - 1)
 
 
 @jit
@@ -38,26 +39,27 @@ def _slot(slots: np.ndarray, key: np.uint64) -> int:
 
 
 @jit
-def find(slots: np.ndarray, key: np.uint64) -> int:
+def find(slots: np.ndarray, key: np.uint64) -> Any:
     """The key's row, or -1."""
-    return np.intp(slots[_slot(slots, key), 1]) - 1  # type: ignore[return-value]
+    return np.intp(slots[_slot(slots, key), 1]) - 1
 
 
 @jit
-def find_or_add(table: Table, key: np.uint64) -> int:
+def find_or_add(table: Table, key: np.uint64) -> Any:
     slot = _slot(table.slots, key)
     if table.slots[slot, 1] == 0:
         table.keys[table.used[0]] = key
         table.used[0] += 1
         table.slots[slot, 0] = key
         table.slots[slot, 1] = table.used[0]
-    return np.intp(table.slots[slot, 1]) - 1  # type: ignore[return-value]
+    return np.intp(table.slots[slot, 1]) - 1
 
 
 @jit
 def _add_all(table: Table, keys: np.ndarray) -> None:
-    for key in keys:
-        find_or_add(table, key)
+    for i in range(len(keys)):
+        prefetch(table.slots, home_slot(table.slots, keys[min(i + 16, len(keys) - 1)]), 0)
+        find_or_add(table, keys[i])
 
 
 @jit
@@ -70,11 +72,13 @@ def _squared_norms(now: np.ndarray, earlier: np.ndarray) -> tuple[float, float]:
 
 
 def _table(keys: np.ndarray, classes: int, spare: int = 0) -> Table:
-    capacity = 1 << (len(keys) + spare).bit_length()
+    capacity, width = 1 << (len(keys) + spare).bit_length(), padded(classes)
+    floats = np.zeros(capacity * width + _CACHE_LINE, np.float32)
+    skip = -floats.ctypes.data % _CACHE_LINE // floats.itemsize  # rows then span fewer lines
     table = Table(
         np.zeros((2 * capacity, 2), np.uint64),
         np.zeros(capacity, np.uint64),
-        np.zeros((capacity, classes), np.float32),
+        floats[skip : skip + capacity * width].reshape(capacity, width),
         np.zeros(capacity, np.float32),
         np.zeros(1, np.int64),
     )
@@ -85,23 +89,21 @@ def _table(keys: np.ndarray, classes: int, spare: int = 0) -> Table:
 
 
 class Weights:
-    def __init__(self, table: Table) -> None:
-        self.table = table
+    def __init__(self, keys: np.ndarray, classes: int, spare: int = 0) -> None:
+        """A row of zeros for each key."""
+        self.classes, self.table = classes, _table(keys, classes, spare)
 
     @classmethod
-    def zeros(cls, classes: int) -> "Weights":
-        return cls(_table(np.zeros(0, np.uint64), classes))
+    def empty(cls, classes: int) -> "Weights":
+        return cls(np.zeros(0, np.uint64), classes)
 
     def __len__(self) -> int:
         return int(self.table.used[0])
 
     @property
     def rows(self) -> np.ndarray:
+        """With their padding, which must stay zero."""
         return self.table.rows[: len(self)]
-
-    @property
-    def classes(self) -> int:
-        return self.table.rows.shape[1]
 
     @property
     def in_range(self) -> bool:
@@ -116,11 +118,11 @@ class Weights:
     def row(self, key: np.uint64) -> np.ndarray:
         """A float64 copy; zeros for a feature that has no row."""
         row = find(self.table.slots, key)
-        return self.rows[row].astype(float) if row >= 0 else np.zeros(self.classes)
+        return self.rows[row, : self.classes].astype(float) if row >= 0 else np.zeros(self.classes)
 
     def set_row(self, key: np.uint64, values: np.ndarray | float) -> None:
         self.reserve(1)
-        self.table.rows[find_or_add(self.table, key)] = values
+        self.table.rows[find_or_add(self.table, key), : self.classes] = values
 
     def reserve(self, spare: int) -> None:
         if len(self) + spare > len(self.table.keys):
@@ -136,10 +138,10 @@ class Weights:
 
     @classmethod
     def from_state(cls, state: Mapping[str, np.ndarray], classes: int, spare: int = 0) -> "Weights":
-        table = _table(state["keys"], classes, spare)
-        table.rows[: len(state["keys"])] = state["rows"]
-        table.squares[: len(state["keys"])] = state["squares"]
-        return cls(table)
+        weights = cls(state["keys"], classes, spare)
+        weights.rows[:] = state["rows"]
+        weights.table.squares[: len(weights)] = state["squares"]
+        return weights
 
     def pruned(self) -> "Weights":
         """The weights as they would be after saving and loading."""
@@ -149,7 +151,7 @@ class Weights:
         """The weights that matter, as 16-bit floats, with a bit to say where each belongs."""
         large = self.rows >= PRUNE_BELOW
         large |= self.rows <= -PRUNE_BELOW
-        mask = np.packbits(large, axis=1)
+        mask = np.packbits(large).reshape(len(self), padded(self.classes) // 8)
         kept = mask.any(axis=1)
         values = self.rows[large].astype(np.float16)
         return {"keys": self.table.keys[: len(self)][kept], "mask": mask[kept], "values": values}
@@ -157,11 +159,11 @@ class Weights:
     @classmethod
     def from_packed(cls, packed: Mapping[str, np.ndarray], classes: int) -> "Weights":
         keys, mask, values = packed["keys"], packed["mask"], packed["values"]
-        if keys.ndim != 1 or mask.shape != (len(keys), -(-classes // 8)):
+        if keys.ndim != 1 or mask.shape != (len(keys), padded(classes) // 8):
             raise ValueError("the weights do not match the labels")
-        large = np.unpackbits(mask, axis=1, count=classes).view(bool)
+        large = np.unpackbits(mask).view(bool)
         if values.shape != (np.count_nonzero(large),) or not np.isfinite(values).all():
             raise ValueError("some weights are missing or are not numbers")
-        weights = cls(_table(keys, classes))
-        weights.rows[large] = values.astype(np.float32)
+        weights = cls(keys, classes)
+        weights.rows.ravel()[large] = values.astype(np.float32)
         return weights
