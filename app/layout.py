@@ -1,10 +1,13 @@
 """The script that Streamlit runs for every page: the menu, the styles and the link."""
 
+from pathlib import Path
+
 import streamlit as st
 
 from cst2lib.errors import Cst2Error
 from dashboard import display, session
 
+LOGO = str(Path(__file__).with_name("logo.svg"))
 PAGES = {
     "watch": "Watch it train",
     "tags": "Where tags go",
@@ -24,7 +27,8 @@ def heartbeat() -> None:
     session.visitor()
 
 
-st.set_page_config(page_title="cst2", layout="wide")
+st.set_page_config(page_title="cst2", page_icon=LOGO, layout="wide")
+st.logo(LOGO)
 pages = [st.Page(f"views/{name}.py", title=title) for name, title in PAGES.items()]
 page = st.navigation(pages, position="top")
 display.styles()

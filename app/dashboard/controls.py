@@ -6,6 +6,7 @@ from typing import Any, get_args
 import streamlit as st
 
 from cst2lib.errors import Cst2Error
+from cst2lib.figures import story
 from cst2lib.runs import recording_names
 from dashboard import display, session
 from dashboard.jobs import Job, Weights
@@ -19,12 +20,15 @@ _CORPUS_NAMES = {
 }
 
 
-def bar() -> None:
-    """The row at the top of each page that is about one run."""
-    with st.container(horizontal=True, vertical_alignment="center"):
+def bar(facts: bool = True) -> None:
+    """The top row of each page that is about one run. It ends with the run's facts or summary."""
+    with st.container(horizontal=True, vertical_alignment="center", key="bar"):
         _presets()
         _settings()
-        display.text(session.scenario().summary, "summary")
+        if facts and (run := session.run()):
+            display.labels(session.source(run), story.data(run), story.method(run))
+        else:
+            display.text(session.scenario().summary, "summary")
 
 
 def _presets() -> None:
@@ -50,7 +54,7 @@ def _presets() -> None:
         args=("other",),
         placeholder="Networks and other runs",
         label_visibility="collapsed",
-        width=230,
+        width=215,
     )
 
 
@@ -151,7 +155,8 @@ def weights(need_pipeline: bool = False) -> Weights:
     scenario, job = session.scenario(), session.job()
     usable = scenario.trainable and not (need_pipeline and scenario.is_network)
     if usable and job and (found := job.weights):
-        display.facts(found.run, "Trained here" if job.state == "done" else "Paused here")
+        if job.state == "paused":
+            display.text(f"Training is paused, near t = {found.run.end.step:,}.", "note")
         return found
     if job and job.running and usable:
         display.text("This page needs weights, and they are being trained.", "lead")

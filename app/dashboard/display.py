@@ -10,10 +10,9 @@ import streamlit as st
 
 from cst2lib.errors import Cst2Error
 from cst2lib.experiments import Result
-from cst2lib.figures import plain, plot_figure, result_view, story
+from cst2lib.figures import plain, plot_figure, result_view
 from cst2lib.figures.board import player_script
 from cst2lib.figures.style import Html, stylesheet
-from cst2lib.runs import Run
 
 _HERE = Path(__file__).parent
 _SCRIPT = player_script() + (_HERE / "mount.js").read_text("utf-8")
@@ -67,8 +66,3 @@ def result(result: Result) -> None:
     with pictures:
         for number, plot in enumerate(result.plots):
             chart(f"{result.name}-{number}", plot_figure(plot))
-
-
-def facts(run: Run, source: str) -> None:
-    """Which run this is: live or recorded, on real or synthetic data, and by whose method."""
-    labels(source, story.data(run), story.method(run))

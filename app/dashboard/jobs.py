@@ -37,6 +37,7 @@ class Job:
         self.since = time.monotonic()  # when the state last changed
         self.message = "Loading the corpus and compiling the trainer"
         self.notes: tuple[str, ...] = ()
+        self.words = 0  # in the training sentences
         self.progress = 0.0
         self.run: Run | None = None
         self.weights: Weights | None = None  # only while no thread is changing them
@@ -76,7 +77,7 @@ class Job:
             self.snapshots_wanted = snapshots
             self._change.notify()
 
-    def stop(self, why: str) -> None:
+    def stop(self, why: str = "Stopped.") -> None:
         """End the training if it has not ended, and free the weights. The curves stay."""
         with self._change:
             if self.active:
@@ -100,7 +101,8 @@ class Job:
             self._enter("failed", f"{type(error).__name__}: {error}")
 
     def _train(self, trainer: Any, corpus: Corpus | None) -> None:
-        self.notes = corpus.notes if corpus else ()
+        if corpus:
+            self.notes, self.words = corpus.notes, sum(map(len, corpus.train))
         while True:
             with self._change:
                 self.run, self.progress = trainer.run, trainer.progress

@@ -5,13 +5,15 @@ import threading
 import time
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from itertools import accumulate
 
-from cst2lib.corpus import Corpus
+from cst2lib.corpus import Reading
 from cst2lib.runs import Run
 from dashboard.jobs import Build, Job
 
 RUNS_KEPT = 12  # for each visitor
 MOST_VISITORS = 300
+WORDS_KEPT = 220_000  # Weights grow with the training words; this is one CoNLL-2000's worth.
 
 
 @dataclass
@@ -22,7 +24,7 @@ class Visitor:
     link: dict[str, str] = field(default_factory=dict)  # the settings last looked at
     jobs: dict[Hashable, Job] = field(default_factory=dict)  # the latest for each scenario
     kept: dict[str, Job | Run] = field(default_factory=dict)  # trained or opened, by name
-    upload: Corpus | None = None
+    upload: tuple[Reading, ...] = ()  # a training file, and perhaps a test file
     _count: int = 0
 
     def keep(self, name: str, source: Job | Run) -> str:
@@ -103,9 +105,10 @@ class Room:
             }
 
     def _free_old_weights(self) -> None:
-        finished = [job for job in self._jobs if job.state == "done" and job.weights]
-        for job in finished[: -(self.slots + 2)]:
-            job.stop("")
+        finished = [job for job in reversed(self._jobs) if job.state == "done" and job.weights]
+        for job, words in zip(finished, accumulate(job.words for job in finished), strict=True):
+            if words > (self.slots + 1) * WORDS_KEPT and job is not finished[0]:
+                job.stop()
 
     def _move_the_queue(self, now: float) -> None:
         holders, waiting = [job for job in self._jobs if job.holds_a_slot], self.queue()

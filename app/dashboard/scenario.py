@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 from cst2lib import networks, standard_stages
-from cst2lib.corpus import Corpus, load_corpus
+from cst2lib.corpus import Corpus, Reading, corpus_from_files, load_corpus
 from cst2lib.errors import Cst2Error
 from cst2lib.networks import presets as network_presets
 from cst2lib.options import Options
@@ -16,13 +16,13 @@ from cst2lib.runs import Run, load_recording, recording_names
 MOST_SNAPSHOTS = 400
 TAGGER_CORPORA = ("same", "conll2000", "ud-ewt", "builtin")
 
-PIPELINES: dict[str, Options] = dict(presets.PRESETS)
-NETWORKS: dict[str, Options] = {
+PIPELINES = presets.PRESETS
+NETWORKS = {
     f"net-{task}-{name}": settings
     for task, named in network_presets.PRESETS.items()
     for name, settings in named.items()
 }
-_PRESETS = PIPELINES | NETWORKS
+_PRESETS: dict[str, Options] = {**PIPELINES, **NETWORKS}
 
 recording = cache(load_recording)
 
@@ -105,7 +105,7 @@ class Scenario:
         )
         return recording(self.preset) if same and self.preset in recording_names() else None
 
-    def trainer(self, upload: Corpus | None) -> tuple[Any, Corpus]:
+    def trainer(self, upload: tuple[Reading, ...]) -> tuple[Any, Corpus]:
         """Slow: it reads corpora, and imports numba or torch."""
         corpus, settings = self._corpus(upload), self.settings
         if self.is_network:
@@ -117,11 +117,11 @@ class Scenario:
             corpus, settings, self.preset, standard_stages(settings, tagger_data)
         ), corpus
 
-    def _corpus(self, upload: Corpus | None) -> Corpus:
+    def _corpus(self, upload: tuple[Reading, ...]) -> Corpus:
         if self.corpus == "upload":
-            if upload is None:
+            if not upload:
                 raise Cst2Error("This link trains on an upload. Add one on the page Your data.")
-            return upload
+            return corpus_from_files(*upload, layer=getattr(self.settings, "task", "chunk"))
         if not self.is_network:
             return load_corpus(None if self.corpus == "auto" else self.corpus)
         builtin = network_presets.BUILTIN[self.settings.task]

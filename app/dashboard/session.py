@@ -84,7 +84,7 @@ def train(snapshots: int | None = None) -> None:
 
 def reset() -> None:
     if current := visitor().jobs.pop(scenario(), None):
-        current.stop("Reset.")
+        current.stop()
 
 
 def status(job: Job) -> str:

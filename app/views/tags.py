@@ -8,7 +8,7 @@ from cst2lib.runs import Run, Snapshot
 from cst2lib.scoring import Confusion
 from dashboard import controls, display, session
 
-HEIGHT = 455
+HEIGHT = 520
 
 
 def moment(run: Run) -> int:
@@ -54,24 +54,20 @@ def page() -> None:
     if not (run and run.snapshots):
         controls.nothing_yet()
         return
-    about, when = st.columns([3, 2], vertical_alignment="center", gap="large")
-    with about:
-        display.facts(run, session.source(run))
     if not (run.end.confusion or run.end.tag_words):
         display.text("This run has no tagger, so there are no tags to follow.", "lead")
         return
-    with when:
+    left, right = st.columns([3, 2], gap="large")
+    with right:
         index = moment(run)
     snapshot = run.snapshots[index]
-    left, right = st.columns([3, 2], gap="large")
     with left:
         if snapshot.confusion:
             destinations(snapshot.confusion)
         else:
             display.text("The test sentences have no tags to compare with the tagger’s.", "lead")
     with right:
-        display.text("Tags in use", "heading")
-        display.chart("in-use", figures.tags_in_use_curve(run, index), 260)
+        display.chart("in-use", figures.tags_in_use_curve(run, index), 250)
         words(run, snapshot)
 
 

@@ -45,5 +45,5 @@ def player() -> None:
     display.mount("player", data, on_command_change=obey)
 
 
-controls.bar()
+controls.bar(facts=False)
 session.follow(player)

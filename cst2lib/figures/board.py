@@ -86,9 +86,11 @@ def _sentence(run: Run, sentence: Sentence) -> dict[str, str]:
     if gold and confusion and not set(gold["pos"]) & set(confusion.true) & set(confusion.predicted):
         gold = None  # another tag set than the example's
     key = '<span class="key differs">orange: not the gold label</span>' if gold else ""
+    length = sum(max(2.3, 0.5 * len(word) + 0.5) for word in sentence.words)  # in em, roughly
+    view = sentence_view(sentence, gold, layer=run.task).body
     return {
         "heading": f"One sentence {key}",
-        "html": sentence_view(sentence, gold, layer=run.task).body,
+        "html": f'<div style="--length:{length:.1f}">{view}</div>',
     }
 
 
@@ -98,7 +100,7 @@ def _heading(run: Run, now: Snapshot, figure: str) -> str:
         if now.control_f1 is None:
             return heading
         control = _number(now.control_f1, "control", ".2f")
-        return f'{heading} <span class="key control">╍ control, tagger frozen</span> {control}'
+        return f'{heading} <span class="key control"><i class="dashes"></i> control, tagger frozen</span> {control}'
     if figure == "accuracy":
         return f"Tag accuracy {_number(now.pos_accuracy, 'tags', '.1f', ' %')}"
     if figure == "usage":

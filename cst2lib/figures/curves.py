@@ -58,17 +58,18 @@ def f_curve(run: Run, upto: int | None = None, *, like: Run | None = None) -> go
 def accuracy_curve(run: Run, upto: int | None = None) -> go.Figure:
     """The share of test words whose tag is the corpus's, and where the paper's tagger ended."""
     line = _line(run, "pos_accuracy", upto, "tag accuracy", style.TAG)
-    levels = {"end": papers.END_POS_ACCURACY} if is_papers_task(run) else {}
-    return _chart([line], run.total_steps, MEASURES["pos_accuracy"], (0, 104), levels)
+    levels = {"final": papers.END_POS_ACCURACY} if is_papers_task(run) else {}
+    figure = _chart([line], run.total_steps, MEASURES["pos_accuracy"], (0, 104), levels)
+    return figure.update_annotations(xanchor="right", yshift=-22).update_layout(margin_r=10)
 
 
 def tags_in_use_curve(run: Run, upto: int | None = None) -> go.Figure:
     lines = [
-        _line(run, "tags_in_use", upto, "given to over 0.1 % of words", style.TAG),
-        _line(run, "effective_tags", upto, "effective: exp(entropy)", style.TAG, dash="dash"),
+        _line(run, "tags_in_use", upto, "over 0.1 % of words", style.TAG),
+        _line(run, "effective_tags", upto, "effective number", style.TAG, dash="dash"),
     ]
     most = max([1, *series(run, "tags_in_use")[1], *series(run, "effective_tags")[1]])
-    return _chart(lines, run.total_steps, "Tags", (0, 1.1 * most))
+    return _chart(lines, run.total_steps, MEASURES["tags_in_use"], (0, 1.1 * most))
 
 
 def overlay(runs: Sequence[Run] | Mapping[str, Run], measure: str = "f1") -> go.Figure:
@@ -143,6 +144,6 @@ def _chart(
             label | {"y": height, "text": f"paper’s {name} {y:.2f}", "font": {"color": style.PAPER}}
             for (name, y), height in zip(levels.items(), _apart(levels, y_range), strict=True)
         ],
-        "margin": {"r": 140 if levels else 10},
+        "margin": {"r": 128 if levels else 10},
     }
     return house_style(go.Figure(lines, layout))

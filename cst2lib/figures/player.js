@@ -7,8 +7,10 @@ const SPEEDS = { "¼ ×": 0.25, "½ ×": 0.5, "1 ×": 1, "2 ×": 2, "4 ×": 4 };
 function drawFigure(element, { data, layout }) {
   const size = 0.92 * parseFloat(getComputedStyle(element).fontSize);
   const fitted = { ...structuredClone(layout), height: undefined, font: { size }, autosize: true };
-  for (const axis of ["xaxis", "yaxis"]) fitted[axis] = { ...fitted[axis], fixedrange: true };
-  if (layout.annotations?.length) fitted.margin = { ...layout.margin, r: 8.8 * size };
+  for (const axis of ["xaxis", "yaxis"]) {
+    fitted[axis] = { ...fitted[axis], fixedrange: true, title: { ...fitted[axis]?.title, font: { size } } };
+  }
+  if (layout.margin?.r) fitted.margin.r *= size / layout.template.layout.font.size;
   return Plotly.react(element, data, fitted, { displayModeBar: false, responsive: true });
 }
 
@@ -38,7 +40,7 @@ class Player {
     this.part(".play").onclick = () => (this.playing ? this.pause() : this.play());
     this.part(".step").onclick = () => this.step();
     this.part(".reset").onclick = () => this.restart();
-    this.part(".rewind").oninput = ({ target }) => this.pause(Math.min(+target.value, this.last));
+    this.part(".rewind").oninput = ({ target }) => this.pause(Math.max(0, Math.min(+target.value, this.last)));
     this.part(".speed").onchange = ({ target }) => this.set({ speed: +target.value });
     this.speed = 1;
   }
@@ -146,10 +148,10 @@ class Player {
     const panels = this.part(".panels");
     if (!panels.children.length) {
       // All at once, so that each chart is drawn at its final size.
-      const section = (each) => `<section class="${each}"><header></header><div></div></section>`;
+      const section = (each) => `<section class="${each}-panel"><header></header><div></div></section>`;
       panels.innerHTML = Object.keys(frame.panels).map(section).join("");
     }
-    const section = panels.querySelector(`section.${name}`);
+    const section = panels.querySelector(`.${name}-panel`);
     const shown = `${frame.step} of ${this.last}`;
     if (!section || section.dataset.shown === shown) return;
     section.dataset.shown = shown;

@@ -21,14 +21,18 @@ SERIES = (OURS, "#b88a00", "#8a6fe0", "#3ab0c9", "#a9714b", "#7f9c2a")
 MARKERS = ("circle", "square", "diamond", "triangle-up", "x", "star", "triangle-down")
 FONT = '"Source Sans", "Source Sans Pro", system-ui, sans-serif'
 
-_AXIS = {"gridcolor": GRID, "linecolor": GRID, "zerolinecolor": GRID, "automargin": True}
+_AXIS = {
+    **dict.fromkeys(("gridcolor", "linecolor", "zerolinecolor"), GRID),
+    "automargin": True,
+    "ticklabelstandoff": 4,
+}
 _LAYOUT = {
     "font": {"family": FONT, "size": 15, "color": INK},
     "paper_bgcolor": "rgba(0,0,0,0)",
     "plot_bgcolor": "rgba(0,0,0,0)",
     "colorway": SERIES,
-    "margin": {"l": 10, "r": 10, "t": 40, "b": 10},
-    "title": {"x": 0, "xref": "paper", "automargin": True},
+    "margin": {"l": 10, "r": 10, "t": 24, "b": 10},
+    "title": {"x": 0, "xref": "paper", "automargin": True, "font": {"size": 17}},
     "legend": {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "x": 0},
     "xaxis": _AXIS,
     "yaxis": _AXIS,

@@ -39,7 +39,7 @@ def noun_table(confusion: Confusion, choose_by: Confusion | None = None) -> Html
     Those tags are picked from `choose_by` if it is given, so that they hold still over a run.
     """
     if has_nouns(confusion):
-        ours = _counts(confusion, papers.NOUN_TAGS, papers.NOUN_TAGS, "Ours")
+        ours = _counts(confusion, papers.NOUN_TAGS, papers.NOUN_TAGS, "Our nouns, by predicted tag")
     else:
         rows, columns = merging_tags(choose_by or confusion)
         ours = _counts(confusion, rows, columns, "Ours: the tags that merge most")

@@ -12,7 +12,8 @@ from cst2lib.pipeline.templates import Feature
 
 _ROWS = 4
 _KINDS = {
-    "exact": "The gradient is exact, with the winning labels held constant.",
+    "exact": "The gradient is exact, with the winning labels held constant. A tagger’s feature that "
+    "is also on at a neighbouring word gets that word’s share too.",
     "truncated": "As in the paper, the gradient is truncated: the neighbours’ outputs are held "
     "constant, in the finite difference too.",
     "surrogate": "The tagger’s gradient is a surrogate. A one-hot tag does not move when a weight "
