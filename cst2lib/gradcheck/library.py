@@ -12,6 +12,7 @@ from cst2lib.gradcheck.report import Kind, Report, check_gradient
 # Heading -> a module of this package with `cases(rng) -> Iterator[Case]`.
 SECTIONS = {
     "CST², one word": "word_cases",
+    "CST², a whole sentence": "sentence_cases",
 }
 
 
