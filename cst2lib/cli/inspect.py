@@ -21,8 +21,8 @@ def command(file: str, columns: dict[str, str], as_json: bool) -> None:
         headings, rows = reading.preview()
         widths = [max(map(len, column)) for column in zip(headings, *rows, strict=True)]
         preview = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in (headings, *rows)]
-        for line in (*reading.describe(), "", *preview):
-            click.echo(_visible(line))
+        lines = map(_visible, (*reading.describe(), "", *preview))
+        click.echo("\n".join(lines).encode())  # UTF-8, whatever the system's own encoding lacks
     for warning in reading.warnings:
         click.echo(f"Warning: {_visible(warning)}", err=True)
 

@@ -12,4 +12,5 @@ def command(file: str) -> None:
 
     Its last two columns are the gold label and the predicted one.
     """
-    click.echo("\n".join(score_file(click.get_binary_stream("stdin") if file == "-" else file)))
+    lines = score_file(click.get_binary_stream("stdin") if file == "-" else file)
+    click.echo("\n".join(lines).encode())  # UTF-8, whatever the system's own encoding lacks

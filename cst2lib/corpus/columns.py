@@ -34,9 +34,13 @@ def choose_columns(table: Table, named: Columns) -> dict[str, int]:
     def headed(role: str, among: Sequence[int]) -> list[int]:
         return [c for key in HEADINGS[role] for c in among if keys[c : c + 1] == [key]]
 
-    choose("word", headed("word", free())[:1] or _word_candidates(table, sample, free()))
-    if chosen["word"] < 0:
-        raise Cst2Error(f"No column of {table.name} is left for the words. Name one: word=1.")
+    taken = [c for role in ("pos", "chunk", "ner") for c in headed(role, free())]
+    others = [c for c in free() if c not in taken]
+    choose("word", headed("word", others) or _word_candidates(table, sample, others))
+    if chosen["word"] < 0 or (
+        keys and "word" not in named and headed("sentence", [chosen["word"]])
+    ):
+        raise Cst2Error(f"{table.name} has no column of words. Add one, or name it, as in word=2.")
     words = sample[chosen["word"]]
     if table.layout.headings != CONLL_U:
         counters = [c for c in free() if c < chosen["word"] and _counts_sentences(sample[c])]
@@ -48,8 +52,8 @@ def choose_columns(table: Table, named: Columns) -> dict[str, int]:
         spans = sorted(
             (c for c in free() if holds_spans(sample[c])), key=lambda c: _is_flat(sample[c])
         )
-        phrases = headed("chunk", spans) or [c for c in spans if _has_phrases(sample[c])]
-        entities = headed("ner", spans) or [c for c in spans if c not in phrases]
+        phrases = headed("chunk", spans or free()) or _phrase_columns(sample, spans)
+        entities = headed("ner", spans or free()) or [c for c in spans if c not in phrases]
         choose("chunk", phrases or entities)
         if phrases or "chunk" in named:
             choose("ner", [c for c in entities if c in free()])
@@ -58,10 +62,11 @@ def choose_columns(table: Table, named: Columns) -> dict[str, int]:
     trees = [c for c in free() if any(re.match(r"\(\w+\(.*\*", cell) for cell in sample[c])]
     choose("parse", trees[-1:] if table.layout.has_roles else [])
     tags = [c for c in free() if c not in spans and _may_be_tags(sample[c], words)]
+    varied = [c for c in tags if _repeats(sample[c]) < 0.8 * len(words)]  # not a source or author
     choose(
         "pos",
         headed("pos", tags)
-        or [c for c in tags if c > chosen["word"] and keys[c : c + 1] != ["lemma"]],
+        or [c for c in varied if c > chosen["word"] and keys[c : c + 1] != ["lemma"]],
     )
     return {role: column for role, column in chosen.items() if column >= 0}
 
@@ -96,15 +101,23 @@ def _is_filler(cells: Sequence[str]) -> bool:
     return 2 * sum(cell in _FILLERS for cell in cells) > len(cells)
 
 
-def _has_phrases(cells: Sequence[str]) -> bool:
-    return any(cell[2:].upper() in ("NP", "VP") for cell in set(cells))
+def _phrase_columns(sample: list[tuple[str, ...]], spans: list[int]) -> list[int]:
+    """Those with English phrases, or else any that come before a column of entities."""
+    kinds = {column: {cell[2:].upper() for cell in sample[column]} for column in spans}
+    names = [column for column in spans if kinds[column] & {"PER", "LOC", "ORG"}]
+    english = [column for column in spans if kinds[column] & {"NP", "VP"}]
+    return english or spans[: spans.index(names[0]) if names else 0]
+
+
+def _repeats(cells: Sequence[str]) -> int:
+    return sum(new in ("", old) for old, new in pairwise(cells))
 
 
 def _counts_sentences(cells: Sequence[str]) -> bool:
     """Whether numbered names, such as 7 or "Sentence: 7", each cover a run of rows."""
     names = set(cells) - {""}
-    repeats = sum(new in ("", old) for old, new in pairwise(cells))
-    return bool(names) and 2 * repeats >= len(cells) and all(re.search(r"\d", n) for n in names)
+    is_numbered = bool(names) and all(re.search(r"\d", name) for name in names)
+    return is_numbered and 2 * _repeats(cells) >= len(cells)
 
 
 def _word_candidates(table: Table, sample: list[tuple[str, ...]], free: list[int]) -> list[int]:

@@ -5,7 +5,6 @@ import io
 import os
 import re
 import zlib
-from math import inf
 from typing import IO, NamedTuple
 
 from cst2lib.corpus import limits
@@ -13,8 +12,12 @@ from cst2lib.errors import Cst2Error
 
 Source = str | os.PathLike[str] | bytes | IO[bytes]
 
-_ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}  # best first
-_MEMORY_PER_BYTE = 30  # what reading takes at its peak
+_NOT_COLUMNS = {  # how other formats begin, and the way from each to one that is read
+    r'\[?\s*\{\s*"[^"\n]+"\s*:': "JSON. Export it as CoNLL columns, one word a line",
+    r"<\?xml |<!(?i:doctype) ": "XML or a web page. Export it as CoNLL columns, or download it raw",
+    r"\{\\rtf": "rich text. Save it as plain text",
+    r"#FORMAT=WebAnno": "WebAnno TSV. Export it as CoNLL 2002 or CoNLL 2003",
+}
 
 
 class Text(NamedTuple):
@@ -24,25 +27,19 @@ class Text(NamedTuple):
 
 
 def read_text(source: Source, name: str | None = None) -> Text:
-    import charset_normalizer
+    from bs4 import UnicodeDammit
 
     is_path = isinstance(source, str | os.PathLike)
     name = name or str(source if is_path else getattr(source, "name", "The file"))
-    data = _unpacked(source, name)
-    # With no threshold, odd words cannot make a valid file look like noise.
-    matches = charset_normalizer.from_bytes(
-        data, cp_isolation=list(_ENCODINGS), threshold=inf, preemptive_behaviour=False
-    )
-    readings = {encoding: match for match in matches for encoding in match.could_be_from_charset}
-    encoding = next((encoding for encoding in _ENCODINGS if encoding in readings), None)
-    if encoding is None or "\0" in (content := str(readings[encoding])):
-        raise Cst2Error(
-            f"{name} is not text in {', '.join(_ENCODINGS.values())}. Save it as UTF-8 text; "
-            "save a workbook as 'CSV UTF-8', and take a file out of its zip."
-        )
-    if re.match(r'\s*\[?\s*\{\s*"[^"\n]+"\s*:', content):
-        raise Cst2Error(f"{name} is JSON. Export it as CoNLL columns, one word a line.")
-    return Text(name, content, _ENCODINGS[encoding])
+    # Unlike a statistical guess, a fixed order never takes odd words in UTF-8 for another encoding.
+    decoded = UnicodeDammit(_unpacked(source, name), user_encodings=["utf-8", "windows-1252"])
+    content, encoding = decoded.unicode_markup or "", str(decoded.original_encoding).upper()
+    if decoded.contains_replacement_characters or "\0" in content:
+        raise Cst2Error(f"{name} is not text. Save it as plain text or CSV, in UTF-8.")
+    for opening, fault in _NOT_COLUMNS.items():
+        if re.match(opening, content[:1000].lstrip()):
+            raise Cst2Error(f"{name} is {fault}.")
+    return Text(name, content, encoding)
 
 
 def _unpacked(source: Source, name: str) -> bytes:
@@ -61,19 +58,14 @@ def _unpacked(source: Source, name: str) -> bytes:
         except (OSError, EOFError, zlib.error) as error:
             raise Cst2Error(f"{name} is a damaged gzip file ({error}). Copy it again.") from error
     if len(data) >= most:
-        raise Cst2Error(
+        raise limits.OverLimit(
             f"{name} holds more than the limit of {limits.FILE_BYTES // 2**20} MB of text. "
             "Use a part of it."
         )
-    _check_memory(name, len(data) * _MEMORY_PER_BYTE)
-    return data
-
-
-def _check_memory(name: str, needed: int) -> None:
-    import psutil
-
-    if needed > (free := psutil.virtual_memory().available):
+    if not data.strip(b"\xef\xbb\xbf\xff\xfe"):  # at most a byte-order mark
+        raise Cst2Error(f"{name} is empty. Put one word and its labels on each line.")
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise Cst2Error(
-            f"Reading {name} takes about {needed / 2**30:.1f} GB of memory, and "
-            f"{free / 2**30:.1f} GB is free. Close other programs, or use a part of the file."
+            f"{name} is a workbook or a zip file. Save the sheet as 'CSV UTF-8', or unzip the file."
         )
+    return data

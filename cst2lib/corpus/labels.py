@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 
 _LABEL = re.compile(r"O|[BIESLUM](-\S.*)?", re.IGNORECASE)
-_PREFIXED = re.compile(r"[BIESLUM][-_].+", re.IGNORECASE)
+_PREFIXED = re.compile(r"[BIESLUM][-_–—].+", re.IGNORECASE)
+_NOT_QUITE_O = ("", "0", "_", "-")
 
 
 class BadLabel(ValueError):
@@ -18,6 +19,12 @@ def is_label(cell: str) -> bool:
     return _LABEL.fullmatch(cell) is not None
 
 
+def is_label_list(cell: str) -> bool:
+    """As in B-PER O O, or ['B-PER', 'O', 'O']."""
+    items = re.findall(r"""[^\s,'"\[\]]+""", cell)
+    return len(items) > 1 and all(map(is_label, items))
+
+
 def has_prefixes(cells: Collection[str]) -> bool:
     return any(map(_PREFIXED.fullmatch, cells))
 
@@ -25,7 +32,8 @@ def has_prefixes(cells: Collection[str]) -> bool:
 def holds_spans(cells: Sequence[str]) -> bool:
     """Whether most cells are labels. A lone B or S counts only if all are: tag sets have them."""
     counts = Counter(filter(None, cells))
-    sure = sum(n for cell, n in counts.items() if cell in ("O", "o") or _PREFIXED.fullmatch(cell))
+    outside = ("O", "o", *(_NOT_QUITE_O if any(cell[:2] == "B-" for cell in counts) else ()))
+    sure = sum(n for cell, n in counts.items() if cell in outside or _PREFIXED.fullmatch(cell))
     return bool(counts) and (2 * sure >= counts.total() or all(map(is_label, counts)))
 
 
@@ -45,7 +53,7 @@ def spellings(labels: Collection[str]) -> dict[str, str]:
 
 
 def _standard(label: str, bare: bool) -> str:
-    if label in ("", "0", "_", "-"):
+    if label in _NOT_QUITE_O:
         raise BadLabel(label, "says nothing. Write the letter O for a word outside every span")
     if not is_label(label) and (backwards := re.fullmatch(r"(.{2,})[-_]([BI])", label)):
         raise BadLabel(label, f"is backwards. Write '{backwards[2]}-{backwards[1]}'")

@@ -63,7 +63,9 @@ def detect_layout(text: str, named: Collection[str] = ()) -> Layout:
         for number, line in enumerate(lines[:_TITLE_LINES], 1):
             if _is_header(row := _cells(line, separator), named):
                 headings = tuple(row[1:] if row[0] == "#" and separator == " " else row)
-                return Layout(separator, len(headings), headings, number, padded=separator == " ")
+                if _heads(headings, separator, _sample(lines[number:])):
+                    width, padded = len(headings), separator == " "
+                    return Layout(separator, width, headings, number, padded=padded)
 
     sample = _sample(lines)
     separator = _separator(sample)
@@ -82,8 +84,8 @@ def detect_layout(text: str, named: Collection[str] = ()) -> Layout:
     ):
         return Layout(separator, width, CONLL_U, padded=padded)
     spans = tuple(i for i, cells in enumerate(zip(*rows, strict=True)) if i and holds_spans(cells))
-    if separator in ",;" and spans and not any(holds_spans([rows[0][i]]) for i in spans):
-        # A spreadsheet's header in words that we do not know.
+    is_sheet = separator in ",;" or (separator == "\t" and width > 2 and not padded)
+    if is_sheet and spans and _stands_apart(rows, spans):  # a header in words that we do not know
         number = next(n for n, line in enumerate(lines, 1) if _cells(line, separator) == rows[0])
         return Layout(separator, width, tuple(rows[0]), number)
     return Layout(separator, width, label_columns=spans, padded=padded)
@@ -113,6 +115,24 @@ def _is_header(row: Sequence[str], named: Collection[str]) -> bool:
     others = (key for role, known in HEADINGS.items() if role != "word" for key in known)
     is_prose = len(row) > 2 * sum(key in keys for known in HEADINGS.values() for key in known) + 6
     return not (keys.isdisjoint(HEADINGS["word"]) or keys.isdisjoint(others) or is_prose)
+
+
+def _heads(headings: tuple[str, ...], separator: str, below: Sequence[str]) -> bool:
+    """Whether the rows below match. If not, the line is a title, a comment or one of the rows."""
+    rows = [row for line in below if (row := tuple(_cells(line, separator))) != headings]
+    widths = list(map(len, rows))
+    fitting = widths.count(len(headings)) if separator == " " else sum(n != 1 for n in widths)
+    is_tagged_word = len(headings) == 2 and any(row[1:] == headings[1:] for row in rows)
+    return 2 * fitting >= len(rows) and not is_tagged_word
+
+
+def _stands_apart(rows: Sequence[Sequence[str]], spans: Sequence[int]) -> bool:
+    """Whether the first row has no label, and no cell that recurs below it."""
+    first = rows[0]
+    recurs = any(
+        a == b != "" for row in rows if row != first for a, b in zip(first, row, strict=True)
+    )
+    return not recurs and not any(holds_spans([first[column]]) for column in spans)
 
 
 def _sample(lines: Sequence[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """The one reader of labelled files: CoNLL columns, CoNLL-U, spreadsheets and tools' exports."""
 
+import re
 import sys
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -14,8 +15,10 @@ from cst2lib.corpus.roles import UnbalancedBrackets, role_labels
 from cst2lib.corpus.schemes import convert
 from cst2lib.corpus.sentences import Sentence
 from cst2lib.corpus.table import Table, read_table
+from cst2lib.errors import Cst2Error
 
 SPAN_LAYERS = ("chunk", "ner", "srl")
+_TRIAL_CHARACTERS = 2**20
 
 
 @dataclass(frozen=True)
@@ -70,9 +73,8 @@ class Reading:
             line += f", {self.scheme}" * (role == "chunk")
             if role in ("pos", *SPAN_LAYERS) and (counts := self.counts(role)):
                 common = [f"{kind or 'untyped'} {n:,}" for kind, n in counts.most_common(6)]
-                line += f"; {', '.join(common)}" + f" and {len(counts) - 6} more" * (
-                    len(counts) > 6
-                )
+                others = len(counts) - len(common)
+                line += f"; {', '.join(common)}" + (f" and {others} more" if others else "")
             lines.append(line)
         return lines
 
@@ -93,7 +95,16 @@ def read_file(
 
     `columns` overrules the choice of columns: {"word": 2, "pos": "UPOS", "ner": 0}.
     """
-    return parse(read_text(source, name), columns)
+    text = read_text(source, name)
+    if len(text.content) > 10 * _TRIAL_CHARACTERS:
+        try:  # so that a large file is refused at once, if its start already passes a limit
+            start = text.content[:_TRIAL_CHARACTERS].rpartition("\n")[0]
+            parse(text._replace(content=start), columns)
+        except limits.OverLimit:
+            raise
+        except Cst2Error:
+            pass  # the cut may have caused it
+    return parse(text, columns)
 
 
 def parse(text: Text, columns: Columns | None = None) -> Reading:
@@ -101,6 +112,7 @@ def parse(text: Text, columns: Columns | None = None) -> Reading:
     chosen = choose_columns(table, columns or {})
     table.break_at_changes(chosen)
     _check_sentences(table)
+    _check_one_word_a_row(table)
 
     words = _cells(table, chosen["word"], "word")
     warnings, scheme, layers = _file_warnings(table, text, chosen), None, {}
@@ -168,21 +180,21 @@ def _cells(table: Table, column: int, what: str) -> tuple[str, ...]:
     cells = table.columns[column]
     for cell in dict.fromkeys(cells):
         if not cell:
-            fault = "is empty. Fill it in, or delete the row"
-        elif "\n" in cell:
-            fault = 'runs over several lines. In CSV the word " is written """"'
-        elif len(cell) > limits.WORD_CHARACTERS:
-            fault = f"is over the limit of {limits.WORD_CHARACTERS:,} characters. Shorten it"
-        else:
-            continue
-        raise table.refusal(cells.index(cell), f"the {what} {fault}")
+            fault = f"the {what} is empty. Fill it in, or delete the row"
+            raise table.refusal(cells.index(cell), fault)
+        if "\n" in cell:
+            fault = f'the {what} runs over several lines. In CSV the word " is written """"'
+            raise table.refusal(cells.index(cell), fault)
+        if len(cell) > limits.WORD_CHARACTERS:
+            fault = f"the {what} is over the limit of {limits.WORD_CHARACTERS:,} characters"
+            raise table.excess(cells.index(cell), f"{fault}. Shorten it")
     return cells
 
 
 def _check_variety(table: Table, column: int) -> None:
     cells = table.columns[column]
     if len(set(cells)) > limits.LABELS:
-        raise table.refusal(
+        raise table.excess(
             cells.index(list(dict.fromkeys(cells))[limits.LABELS]),
             f"column {column + 1} passes the limit of {limits.LABELS:,} different labels. "
             "If it is not a column of labels, name the columns that are",
@@ -192,23 +204,55 @@ def _check_variety(table: Table, column: int) -> None:
 def _check_sentences(table: Table) -> None:
     for rows in table.sentences():
         if rows.stop - rows.start > limits.SENTENCE_WORDS:
-            raise table.refusal(
+            raise table.excess(
                 rows.start,
                 f"this sentence is over the limit of {limits.SENTENCE_WORDS:,} words. "
                 "Put a blank line between sentences, or name a sentence column",
             )
 
 
+def _check_one_word_a_row(table: Table) -> None:
+    for number, column in enumerate(table.columns, 1):
+        cells = column[:20]
+        rows = [row for row, cell in enumerate(cells) if labels.is_label_list(cell)]
+        if 2 * len(rows) >= len(cells):
+            fault = f"column {number} holds a whole sentence's labels. Put one word on each row"
+            raise table.refusal(rows[0], fault)
+
+
 def _file_warnings(table: Table, text: Text, chosen: Mapping[str, int]) -> list[str]:
     warnings = []
     if not text.encoding.startswith("UTF"):
         warnings.append(f"Read as {text.encoding}. If letters look wrong, save the file as UTF-8.")
-    has_stops = not {".", "!", "?", "。"}.isdisjoint(table.columns[chosen["word"]][:-2])
+    words = table.columns[chosen["word"]]
+    has_stops = not {".", "!", "?", "。"}.isdisjoint(words[:-2])
     if len(table.breaks) == 2 and (has_stops or len(table.lines) > 100):
         warnings.append("There are no blank lines between sentences, so it is all one sentence.")
+    if "sentence" in chosen and (row := _misnumbered(table, chosen)) is not None:
+        warnings.append(
+            f"On line {table.lines[row]}, {table.columns[chosen['sentence']][row]!r} starts a "
+            "sentence, but is unlike the other sentences' numbers or repeats one. Check the cell, "
+            "and that the rows are in order."
+        )
     if "pos" not in chosen:
         warnings.append("There is no POS column.")
+    elif len(set(table.columns[chosen["pos"]])) > len(set(words)):
+        warnings.append("There are more tags than words. If the two are swapped, name the columns.")
     return warnings
+
+
+def _misnumbered(table: Table, chosen: Mapping[str, int]) -> int | None:
+    """The first row whose sentence number looks like a slip, such as #N/A or 7 again after 8."""
+    names = {row: table.columns[chosen["sentence"]][row] for row in table.breaks[:-1]}
+    shapes = {row: re.sub("[0-9]+", "0", name) for row, name in names.items()}
+    usual, count = Counter(shapes.values()).most_common(1)[0]
+    seen = set()
+    for row, name in names.items():
+        if name in seen or (shapes[row] != usual and count > 0.6 * len(names)):
+            return row
+        if "document" not in chosen:  # each document may count from 1
+            seen.add(name)
+    return None
 
 
 def _propositions(table: Table, sentences: tuple[Sentence, ...]) -> Iterator[Sentence]:

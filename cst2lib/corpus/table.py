@@ -39,6 +39,9 @@ class Table:
     def refusal(self, row: int, fault: str) -> Cst2Error:
         return _refusal(self.name, self.lines[row], fault)
 
+    def excess(self, row: int, fault: str) -> Cst2Error:
+        return _refusal(self.name, self.lines[row], fault, limits.OverLimit)
+
     def break_at_changes(self, chosen: Mapping[str, int]) -> None:
         """With a sentence column, a new value in it starts a sentence. An empty cell is a ditto."""
         if "sentence" not in chosen:
@@ -52,8 +55,8 @@ class Table:
         self.breaks = sorted(breaks)
 
 
-def _refusal(name: str, line: int, fault: str) -> Cst2Error:
-    return Cst2Error(f"{name}, line {line}: {fault}.")
+def _refusal(name: str, line: int, fault: str, kind: type[Cst2Error] = Cst2Error) -> Cst2Error:
+    return kind(f"{name}, line {line}: {fault}.")
 
 
 def read_table(text: Text, named: Collection[str] = ()) -> Table:
@@ -62,9 +65,14 @@ def read_table(text: Text, named: Collection[str] = ()) -> Table:
         content = re.sub(r"(?m)^\ufeff+", "", content)
     if overlong := re.search(rf"\n[^\n]{{{limits.LINE_CHARACTERS + 1}}}", "\n" + content):
         fault = f"over the limit of {limits.LINE_CHARACTERS:,} characters. Put one word on a line"
-        raise _refusal(text.name, content.count("\n", 0, overlong.start()) + 1, fault)
+        line = content.count("\n", 0, overlong.start()) + 1
+        raise _refusal(text.name, line, fault, limits.OverLimit)
 
     layout = detect_layout(content, named)
+    if layout.width > limits.COLUMNS:
+        fault = f"over the limit of {limits.COLUMNS} columns. Put one word on a line"
+        raise _refusal(text.name, layout.skipped or 1, fault, limits.OverLimit)
+    limits.check_memory(text.name, len(content), content.count("\n"), layout.width)
     table = Table(text.name, layout, breaks=[0])
     body = (content + "\n").split("\n", layout.skipped)[-1]
     cells = _csv_cells(table, body) if layout.separator in ",;" else _plain_cells(table, body)
@@ -171,7 +179,7 @@ def _is_comment(table: Table, row: Sequence[str], line: str) -> bool:
 
 
 def _width_fault(found: int, layout: Layout) -> str:
-    fix = "Give every word all its columns, and put a blank line between sentences"
+    fix = "Put one word and all its labels on each line, and a blank line between sentences"
     if found > layout.width:
         fix = {
             " ": "Put one word on a line, and use tabs between columns if words hold spaces",
