@@ -45,7 +45,7 @@ def _warm_up() -> None:
         from cst2lib import train
 
         train(load_corpus("builtin").subset(20, 5), Scenario().settings)
-        load_corpus()
+        load_corpus(download=False)
     except Exception:  # whoever presses Play meets the same fault, and is told
         logging.getLogger("cst2").exception("Could not prepare for training")
 

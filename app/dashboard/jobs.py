@@ -35,7 +35,7 @@ class Job:
         self.subject = subject
         self.state: State = "queued"
         self.since = time.monotonic()  # when the state last changed
-        self.message = "Loading the corpus and compiling the trainer"
+        self.message = "Loading the corpus and the trainer. The first run of all also compiles it."
         self.notes: tuple[str, ...] = ()
         self.words = 0  # in the training sentences
         self.progress = 0.0
@@ -60,9 +60,12 @@ class Job:
         return self._thread is not None and self._thread.is_alive()
 
     @property
+    def _made(self) -> int:
+        return len(self.run.snapshots) if self.run else 0
+
+    @property
     def _wanted(self) -> bool:
-        made = len(self.run.snapshots) if self.run else 0
-        return self.snapshots_wanted is None or made < self.snapshots_wanted
+        return self.snapshots_wanted is None or self._made < self.snapshots_wanted
 
     def start(self) -> None:
         with self._change:
@@ -76,6 +79,10 @@ class Job:
         with self._change:
             self.snapshots_wanted = snapshots
             self._change.notify()
+
+    def pause_at_a_snapshot(self) -> None:
+        """Pause at the next one, so that the weights are those that were scored."""
+        self.train_to(self._made + 1)
 
     def stop(self, why: str = "Stopped.") -> None:
         """End the training if it has not ended, and free the weights. The curves stay."""
@@ -99,6 +106,8 @@ class Job:
         except Exception as error:  # a fault of ours: the visitor gets a line, the log the rest
             logging.getLogger("cst2").exception("Training failed")
             self._enter("failed", f"{type(error).__name__}: {error}")
+        finally:
+            self._build = None  # it may hold an upload
 
     def _train(self, trainer: Any, corpus: Corpus | None) -> None:
         if corpus:

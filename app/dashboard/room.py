@@ -13,6 +13,7 @@ from dashboard.jobs import Build, Job
 
 RUNS_KEPT = 12  # for each visitor
 MOST_VISITORS = 300
+UPLOADS_KEPT = 10_000_000  # words, over all visitors
 WORDS_KEPT = 220_000  # Weights grow with the training words; this is one CoNLL-2000's worth.
 
 
@@ -36,6 +37,10 @@ class Visitor:
             oldest = self.kept.pop(next(iter(self.kept)))
             self.jobs = {subject: job for subject, job in self.jobs.items() if job is not oldest}
         return name
+
+    @property
+    def uploaded_words(self) -> int:
+        return sum(len(sentence) for reading in self.upload for sentence in reading.sentences)
 
     def runs(self) -> dict[str, Run]:
         found = {name: s.run if isinstance(s, Job) else s for name, s in list(self.kept.items())}
@@ -79,6 +84,17 @@ class Room:
                 self._caretaker = threading.Thread(target=self._take_care, daemon=True)
                 self._caretaker.start()
             return job
+
+    def accept(self, visitor: Visitor, upload: tuple[Reading, ...]) -> None:
+        """Replace a visitor's upload. Past the room's limit, those longest unseen go."""
+        with self._lock:
+            for subject in [s for s in visitor.jobs if getattr(s, "corpus", "") == "upload"]:
+                visitor.jobs.pop(subject).stop("Stopped, because you uploaded another file.")
+            visitor.upload = upload
+            words = visitor.uploaded_words
+            for other in reversed(self._visitors.values()):
+                if other is not visitor and (words := words + other.uploaded_words) > UPLOADS_KEPT:
+                    other.upload = ()
 
     def queue(self) -> list[Job]:
         with self._lock:

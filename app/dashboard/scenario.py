@@ -24,7 +24,33 @@ NETWORKS = {
 }
 _PRESETS: dict[str, Options] = {**PIPELINES, **NETWORKS}
 
+WAYS = {
+    "none": "no tagger",
+    "cascade": "frozen cascade",
+    "multitask": "multi-task",
+    "consolidation": "consolidation",
+}
+_TASKS = {
+    "pos": "POS",
+    "chunk": "Chunks",
+    "ner": "Entities",
+    "srl": "Roles",
+    "lm": "Language model",
+}
+_NETWORK_PRESETS = {"wll": "word-level", "sll": "sentence-level", "best-lm": "best, embeddings"}
+
 recording = cache(load_recording)
+
+
+def title(name: str) -> str:
+    """A preset's or a recording's name in words. Any other name stays as it is."""
+    kind, _, rest = name.partition("-")
+    if kind == "joining" and rest in WAYS:
+        return f"Joining: {WAYS[rest]}"
+    if kind == "net" and (name in NETWORKS or name in recording_names()):
+        task, _, preset = rest.partition("-")
+        return _TASKS[task] + f" network: {_NETWORK_PRESETS.get(preset, preset)}" * bool(preset)
+    return name
 
 
 @dataclass(frozen=True)
@@ -88,6 +114,8 @@ class Scenario:
 
     @property
     def summary(self) -> str:
+        if self.changes:
+            return "Changed: " + ", ".join(f"{name} = {value}" for name, value in self.changes)
         if self.is_network:
             return network_presets.SUMMARIES[self.preset.rpartition("-")[2]]
         return presets.SUMMARIES.get(self.preset, "")
@@ -99,10 +127,8 @@ class Scenario:
 
     def recording(self) -> Run | None:
         """The run that ships with the kit for exactly this scenario, if there is one."""
-        same = self == Scenario(self.preset, self.corpus) and self.corpus not in (
-            "builtin",
-            "upload",
-        )
+        real = self.corpus not in ("builtin", "upload")
+        same = real and self == Scenario(self.preset, self.corpus)
         return recording(self.preset) if same and self.preset in recording_names() else None
 
     def trainer(self, upload: tuple[Reading, ...]) -> tuple[Any, Corpus]:
@@ -113,9 +139,8 @@ class Scenario:
         from cst2lib import Trainer
 
         tagger_data = None if self.tagger == "same" else load_corpus(self.tagger).train
-        return Trainer(
-            corpus, settings, self.preset, standard_stages(settings, tagger_data)
-        ), corpus
+        stages = standard_stages(settings, tagger_data)
+        return Trainer(corpus, settings, self.preset, stages), corpus
 
     def _corpus(self, upload: tuple[Reading, ...]) -> Corpus:
         if self.corpus == "upload":

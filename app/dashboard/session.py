@@ -59,16 +59,22 @@ def job() -> Job | None:
     return visitor().jobs.get(scenario())
 
 
+def begun() -> Job | None:
+    """The job, unless it is still in the queue."""
+    current = job()
+    return current if current and current.state != "queued" else None
+
+
 def run() -> Run | None:
     """What the pages show: the visitor's own run of this scenario, or else its recording."""
-    if live := job():
+    if live := begun():
         return live.run
     return visitor().runs().get(scenario().preset) or scenario().recording()
 
 
 def source(run: Run | None) -> str:
-    if job():
-        return "Live"
+    if live := begun():
+        return {"training": "Live", "paused": "Live, paused"}.get(live.state, "Trained here")
     return "" if run is None else "Recording" if run.recorded else "Saved run"
 
 
@@ -89,10 +95,9 @@ def reset() -> None:
 
 def status(job: Job) -> str:
     if job in (queue := ROOM.queue()):
-        return (
-            f"Waiting for a turn to train: number {queue.index(job) + 1} of {len(queue)} in the "
-            "queue. Recordings play meanwhile."
-        )
+        return f"Waiting to train: number {queue.index(job) + 1} of {len(queue)} in the queue."
+    if job.state == "training" and job.run and not job.run.snapshots:
+        return f"Before t = 0. {job.message}"
     return {
         "paused": "Paused.",
         "done": "Training has finished.",

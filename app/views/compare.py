@@ -9,10 +9,12 @@ from cst2lib import figures
 from cst2lib.errors import Cst2Error
 from cst2lib.figures import changes
 from cst2lib.figures.board import board
-from cst2lib.figures.curves import MEASURES
+from cst2lib.figures.curves import MEASURES, series
 from cst2lib.runs import Run, load_run, recording_names
 from dashboard import display, session
-from dashboard.scenario import MOST_SNAPSHOTS, recording
+from dashboard.scenario import MOST_SNAPSHOTS, recording, title
+
+MOST_COMPARED = len(figures.SERIES)
 
 
 def available() -> dict[str, Run]:
@@ -20,15 +22,14 @@ def available() -> dict[str, Run]:
 
 
 def label(name: str) -> str:
-    return f"{name} (recording)" if name in recording_names() else name
+    return f"{title(name)} (recording)" if name in recording_names() else name
 
 
 def open_saved() -> None:
     st.session_state.refusal = ""
     try:
         if file := st.session_state.saved:
-            name = session.visitor().keep(*playable(load_run(file)))
-            st.session_state.compared = [*st.session_state.compared[-5:], name]
+            session.visitor().keep(*playable(load_run(file)))
     except Cst2Error as error:
         st.session_state.refusal = str(error)
 
@@ -49,17 +50,26 @@ def chart() -> None:
     if not chosen:
         display.text("Choose some runs to compare.", "lead")
         return
-    left, right = st.columns(2, gap="large")
+    measure = st.session_state.measure
+    left, right = st.columns(2, gap="medium")
     with left:
-        display.chart("overlay", figures.overlay(chosen, st.session_state.measure), 420)
-        if st.session_state.measure == "f1":
-            display.text("A dashed line is the run’s control: its tagger is frozen.", "note")
-    with right, st.container(height=450, border=False):
+        display.chart("overlay", figures.overlay(chosen, measure), 440)
+        display.text(remark(chosen, measure), "note")
+    with right, st.container(height=480, border=False):
         display.view(changes.runs_table(chosen))
 
 
+def remark(runs: dict[str, Run], measure: str) -> str:
+    if missing := [name for name, run in runs.items() if not series(run, measure)[0]]:
+        return f"Not measured for {', '.join(missing)}."
+    if len({(run.corpus, run.task) for run in runs.values()}) > 1:
+        return "These runs differ in their data or their task, so their scores do not compare."
+    has_controls = measure == "f1" and any(run.end.control_f1 for run in runs.values())
+    return "A dashed line is the run’s control: its tagger is frozen." * has_controls
+
+
 def files(names: list[str]) -> None:
-    name = st.selectbox("Run", names, format_func=label, label_visibility="collapsed", width=250)
+    name = st.selectbox("Run", names, format_func=label, label_visibility="collapsed", width=270)
     who, stem = session.visitor(), re.sub(r"\W+", "-", name).strip("-") or "run"
 
     def latest() -> Run:  # a live run may have grown since the page was drawn
@@ -78,13 +88,29 @@ def files(names: list[str]) -> None:
 
 runs = available()
 if "compared" not in st.session_state:
-    usual = [name for name in ("paper", "collapse") if name in runs]
-    st.session_state.compared = [*usual, *list(session.visitor().runs())[-2:]]
-st.session_state.compared = [name for name in st.session_state.compared if name in runs]
+    st.session_state.compared, st.session_state.offered = ["paper", "collapse"], set()
+if fresh := [name for name in session.visitor().runs() if name not in st.session_state.offered]:
+    st.session_state.offered |= set(fresh)  # a new run joins the chart once, unasked
+    st.session_state.compared = list(dict.fromkeys([*st.session_state.compared, *fresh[-2:]]))
+st.session_state.compared = [n for n in st.session_state.compared if n in runs][-MOST_COMPARED:]
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    st.multiselect("Runs", list(runs), key="compared", format_func=label, max_selections=6)
+    st.multiselect(
+        "Runs",
+        list(runs),
+        key="compared",
+        format_func=label,
+        max_selections=MOST_COMPARED,
+        label_visibility="collapsed",
+        placeholder="Choose runs to overlay",
+        persist_state="session",
+    )
     st.selectbox(
-        "Measure", list(MEASURES), format_func=MEASURES.__getitem__, key="measure", width=240
+        "Measure",
+        list(MEASURES),
+        format_func=MEASURES.__getitem__,
+        key="measure",
+        width=240,
+        label_visibility="collapsed",
     )
 session.follow(chart)
 with st.container(horizontal=True):

@@ -6,14 +6,7 @@ from cst2lib import figures
 from cst2lib.experiments import load_result
 from cst2lib.figures import story
 from dashboard import display, session
-from dashboard.scenario import Scenario, recording
-
-WAYS = {
-    "none": "no tagger",
-    "cascade": "frozen cascade",
-    "multitask": "multi-task",
-    "consolidation": "consolidation",
-}
+from dashboard.scenario import WAYS, Scenario, recording
 
 runs = {title: recording(f"joining-{way}") for way, title in WAYS.items()}
 display.text("Four ways to join a tagger to a chunker: same networks, same steps", "heading")

@@ -18,7 +18,11 @@ def labelled(identity: str, _weights: Weights) -> Labelled:
 
 
 def typed(weights: Weights) -> None:
-    words = tokenize(st.text_input("Type any sentence", EXAMPLE, max_chars=500, key="typed"))
+    words = tokenize(
+        st.text_input(
+            "Type any sentence", EXAMPLE, max_chars=500, key="typed", persist_state="session"
+        )
+    )
     if not words:
         return
     with display.problems():
@@ -57,7 +61,7 @@ def browse(weights: Weights, versions: Labelled) -> None:
 
 
 controls.bar()
-weights = controls.weights()
+weights = controls.weights("Label any sentence before and after consolidation")
 tabs = st.tabs(
     ["Your sentence", "Fixed and broken", "Scores by kind"], key="tab", on_change="rerun"
 )

@@ -12,16 +12,15 @@ HEIGHT = 520
 
 
 def moment(run: Run) -> int:
-    job, last = session.job(), len(run.snapshots) - 1
+    job, last = session.begun(), len(run.snapshots) - 1
     if not last or (job and job.running):
         display.text(f"t = {run.end.step:,}", "lead")
         return last
     return st.select_slider(
-        "Snapshot",
+        "Rewind",
         range(last + 1),
         last,
         lambda index: f"t = {run.snapshots[index].step:,}",
-        label_visibility="collapsed",
     )
 
 

@@ -22,7 +22,7 @@ def mistakes(gold: Sentence, predicted: Sentence) -> list[int]:
 
 
 controls.bar()
-weights = controls.weights(need_pipeline=True)
+weights = controls.weights("Follow one word’s error back into the tagger", need_pipeline=True)
 
 # Sentences with a mistake come first: where the model is right, δ is next to nothing.
 short = [sentence for sentence in weights.test if 4 < len(sentence) < 13][:200]
@@ -56,4 +56,4 @@ position = st.pills(
     label_visibility="collapsed",
     key=f"word{weights.id}{number}",
 )
-display.view(figures.update_view(explain(model, gold, position, moves=4), model.settings))
+display.view(figures.update_view(explain(model, gold, position, moves=3), model.settings), "tight")

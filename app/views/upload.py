@@ -5,9 +5,10 @@ from typing import Any
 import streamlit as st
 
 from cst2lib import figures
-from cst2lib.corpus import Reading, corpus_from_files, read_file
+from cst2lib.corpus import Reading, corpus_from_files, example_sentences, read_file
 from dashboard import display, session
-from dashboard.scenario import NETWORKS, PIPELINES, Scenario
+from dashboard.room import ROOM
+from dashboard.scenario import NETWORKS, PIPELINES, Scenario, title
 
 COLUMNS = {
     "word": "Words",
@@ -28,9 +29,8 @@ def read(files: list[Any], columns: dict[str, str]) -> None:
     """Only an upload's bytes reach the reader, never a path. A refusal keeps the earlier upload."""
     asked = ([file.file_id for file in files], columns)
     if st.session_state.get("read") != asked:
-        who = session.visitor()
-        who.upload = tuple(read_file(file.getvalue(), columns, name=file.name) for file in files)
-        who.jobs = {s: job for s, job in who.jobs.items() if getattr(s, "corpus", "") != "upload"}
+        readings = tuple(read_file(file.getvalue(), columns, name=file.name) for file in files)
+        ROOM.accept(session.visitor(), readings)
         st.session_state.read = asked
 
 
@@ -41,8 +41,13 @@ def offer_training(readings: tuple[Reading, ...]) -> None:
         display.text(note, "note")
     presets = [*PIPELINES] if task == "chunk" else []
     presets += [name for name, settings in NETWORKS.items() if settings.task == task]
+    if "pos" not in layers and task == "chunk":
+        display.text("There is no POS column: borrow a tagger, or start one at random.", "note")
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        link = {"preset": st.selectbox("Preset", presets, width=170), "corpus": "upload"}
+        link = {
+            "preset": st.selectbox("Preset", presets, format_func=title, width=200),
+            "corpus": "upload",
+        }
         if link["preset"] in PIPELINES:
             starts = list(STARTS)["pos" not in layers :]
             link |= STARTS[st.selectbox("The tagger starts on", starts)]
@@ -58,6 +63,7 @@ def offer_training(readings: tuple[Reading, ...]) -> None:
 
 left, right = st.columns(2, gap="large")
 with left:
+    display.text("Train on your own labelled sentences", "heading")
     display.text(
         "CoNLL columns, CoNLL-U, an annotation tool’s export, or a spreadsheet’s CSV with a "
         "sentence column; gzipped or not. It stays in the server’s memory, for you alone."
@@ -65,8 +71,8 @@ with left:
     train, test = st.file_uploader("Training file"), st.file_uploader("Test file (optional)")
     with st.expander("Name the columns"), st.container(horizontal=True):
         typed = {
-            role: st.text_input(title, placeholder="automatic", max_chars=80, width=120).strip()
-            for role, title in COLUMNS.items()
+            role: st.text_input(name, placeholder="automatic", max_chars=80, width=120).strip()
+            for role, name in COLUMNS.items()
         }
         display.text("A number from 1, or a heading. 0 means that there is no such column.", "note")
 with right:
@@ -80,7 +86,13 @@ with right:
         display.text("How it was read", "heading")
         for reading in readings:
             display.text("\n".join(reading.describe()), "lines")
-        display.view(figures.table(*readings[0].preview(10)))
+        display.view(figures.table(*readings[0].preview(8)), "tight")
+    elif not train:
+        display.text("A file can be as plain as this", "heading")
+        display.text("A word on each line, and a blank line after each sentence.", "note")
+        example = example_sentences()[0]
+        rows = zip(example.words, example["pos"], example["chunk"], strict=True)
+        display.view(figures.table(("word", "POS tag (optional)", "chunk or entity"), rows))
 if readings:
     with left, display.problems():
         offer_training(readings)

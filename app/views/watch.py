@@ -23,25 +23,25 @@ def obey() -> None:
 
 
 def player() -> None:
-    scenario, job, run = session.scenario(), session.job(), session.run()
-    identity = job.id if job else str(scenario.link())
-    data: dict[str, Any] = {"frames": []}
+    scenario, run = session.scenario(), session.run()
+    job, live = session.job(), session.begun()
+    identity = live.id if live else str(scenario.link())
+    data: dict[str, Any] = {"id": identity, "source": session.source(run), "frames": []}
     if run:
         like = scenario.recording()
         owner = "" if run is like else st.session_state.token
         like = like if like and like.corpus == run.corpus else None
         data |= laid_out(owner + identity, len(run.snapshots), run, like)
-    data |= {"id": identity, "source": session.source(run)}
     if job:
-        data |= {"growing": job.active, "running": job.running, "progress": job.progress}
-        data |= {"autoplay": job.snapshots_wanted is None, "status": session.status(job)}
-        data |= {"resettable": True, "trainable": job.state in ("stopped", "failed")}
-        data["problem"] = job.state == "failed"
-        data["notes"] = " ".join(job.notes)
+        data |= {"status": session.status(job), "resettable": True, "running": job.running}
     elif scenario.trainable:
         data |= {"trainable": True, "status": "" if run else "Press Play to train these settings."}
     elif scenario.is_network:
         data["status"] = session.NO_TORCH
+    if live:
+        data |= {"growing": live.active, "autoplay": live.snapshots_wanted is None}
+        data |= {"trainable": live.state in ("stopped", "failed"), "notes": " ".join(live.notes)}
+        data |= {"progress": live.progress, "problem": live.state == "failed"}
     display.mount("player", data, on_command_change=obey)
 
 

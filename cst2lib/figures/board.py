@@ -21,14 +21,15 @@ def player_script() -> str:
 
 
 def board(run: Run, like: Run | None = None) -> dict[str, Any]:
-    """`like` is an earlier run with these settings: its F axis is used, so that ours stays put."""
+    """`like` is a finished run with these settings. Its axes and its sentence are used, so that
+    they stay put while `run` grows."""
     figures = _figures(run, like) if run.snapshots else {}
-    example = _example(run)
+    example = _example(like or run)
     frames = [_frame(run, index, example, list(figures)) for index in range(len(run.snapshots))]
     return {
         "method": story.method(run),
         "data": story.data(run),
-        "totalSteps": run.total_steps,
+        "lastDue": _last_due(run, like),
         "figures": {name: figure.to_dict() for name, figure in figures.items()},
         "frames": frames,
     }
@@ -53,13 +54,25 @@ def _figures(run: Run, like: Run | None) -> dict[str, go.Figure]:
     return figures
 
 
+def _last_due(run: Run, like: Run | None) -> int:
+    """The number that the last snapshot will have, as nearly as can be told."""
+    if like or len(run.snapshots) < 2:
+        return len((like or run).snapshots) - 1
+    stride = max(run.end.step - run.snapshots[-2].step, 1)
+    return len(run.snapshots) - 1 + round((run.total_steps - run.end.step) / stride)
+
+
 def _example(run: Run) -> int | None:
-    """The example with the most kinds of noun, which is where a collapse shows."""
+    """One whose spans change, with the most kinds of noun, which is where a collapse shows."""
     examples = run.start.examples if run.snapshots else ()
 
-    def interest(number: int) -> int:
+    def interest(number: int) -> tuple[bool, int, int]:
         gold = gold_example(examples[number])
-        return len({tag for tag in gold["pos"] if tag.startswith("NN")}) if gold else 0
+        nouns = {tag for tag in gold["pos"] if tag.startswith("NN")} if gold else ()
+        # Only a recording is known to the end. A live run must not swap sentences as it goes.
+        snapshots = run.snapshots if run.recorded else ()
+        versions = {each.examples[number].layers.get(run.task) for each in snapshots}
+        return len(versions) > 1, len(nouns), len(versions)
 
     return max(range(len(examples)), key=interest, default=None)
 
@@ -99,8 +112,8 @@ def _heading(run: Run, now: Snapshot, figure: str) -> str:
         heading = f"{plain(_SPANS.get(run.task, 'Span'))} F {_number(now.f1, 'ours', '.2f')}"
         if now.control_f1 is None:
             return heading
-        control = _number(now.control_f1, "control", ".2f")
-        return f'{heading} <span class="key control"><i class="dashes"></i> control, tagger frozen</span> {control}'
+        key = '<span class="key control"><i class="dashes"></i> control, tagger frozen</span>'
+        return f"{heading} {key} {_number(now.control_f1, 'control', '.2f')}"
     if figure == "accuracy":
         return f"Tag accuracy {_number(now.pos_accuracy, 'tags', '.1f', ' %')}"
     if figure == "usage":

@@ -1,11 +1,13 @@
 """What differs between two labellings of the test sentences, or between runs."""
 
 from collections.abc import Mapping, Sequence
+from itertools import cycle
 
 from cst2lib.corpus import Sentence
+from cst2lib.experiments.results import Table
 from cst2lib.figures import story
 from cst2lib.figures.results import table
-from cst2lib.figures.style import Html
+from cst2lib.figures.style import SERIES, Html, plain
 from cst2lib.runs import Run
 from cst2lib.scoring import Score, score_by_kind, score_spans, sentence_counts
 
@@ -33,21 +35,30 @@ def scores_table(gold: Sentences, versions: Mapping[str, Sentences], layer: str)
     rows = []
     for kind in sorted(counts, key=lambda kind: -counts[kind]):
         ours = [each.get(kind, Score(0, 0, 0)) for each in scores]
-        rows.append((kind, counts[kind], *(x for s in ours for x in (s.precision, s.recall, s.f1))))
-    return table(("Kind", "Gold", *(f"{m} {name}" for name in versions for m in "PRF")), rows)
+        cells = [x for s in ours for x in (s.precision, s.recall, s.f1)]
+        gain = [f"{ours[-1].f1 - ours[0].f1:+.2f}".replace("-", "−")] * (len(ours) > 1)
+        rows.append((kind, counts[kind], *cells, *gain))
+    columns = [f"{measure} {name}" for name in versions for measure in "PRF"]
+    return table(("Kind", "Gold", *columns, *["Change in F"] * (len(versions) > 1)), rows)
 
 
 def runs_table(runs: Mapping[str, Run]) -> Html:
     """A column for each run: its last scores, and the settings on which the runs differ."""
     rows: list[tuple] = [
-        ("Data", *(story.data(run) for run in runs.values())),
-        ("Method", *(story.method(run) for run in runs.values())),
         ("F", *(run.end.f1 for run in runs.values())),
         ("Control’s F", *(run.end.control_f1 for run in runs.values())),
         ("Tag accuracy", *(run.end.pos_accuracy for run in runs.values())),
+        ("Data", *(story.data(run) for run in runs.values())),
+        ("Method", *(story.method(run) for run in runs.values())),
     ]
     for name in dict.fromkeys(name for run in runs.values() for name in run.settings):
         values = {str(run.settings[name]) for run in runs.values() if name in run.settings}
         if len(values) > 1:
             rows.append((name, *(str(run.settings.get(name, "–")) for run in runs.values())))
-    return table(("", *runs), rows)
+    head = "".join(
+        f'<th style="color:{colour}">{plain(name)}</th>'
+        for name, colour in zip(runs, cycle(SERIES))
+    )
+    cells = Table("", ("", *runs), tuple(rows)).text_rows()
+    body = "".join(f"<tr>{''.join(f'<td>{plain(x)}</td>' for x in row)}</tr>" for row in cells)
+    return Html(f'<div class="listing runs"><table><tr><th></th>{head}</tr>{body}</table></div>')

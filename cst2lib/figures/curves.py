@@ -21,6 +21,7 @@ MEASURES = {
     "effective_tags": "Effective number of tags",
     "loss": "Training loss for a word",
 }
+_LEVELS = {"CST²": "CST²", "CGP": "true tags", "CIP": "hard tags"}
 
 
 def series(run: Run, measure: str, upto: int | None = None) -> tuple[list[int], list[float]]:
@@ -48,7 +49,8 @@ def f_curve(run: Run, upto: int | None = None, *, like: Run | None = None) -> go
         _line(run, "control_f1", upto, "control: tagger frozen", style.CONTROL, dash="dash"),
         _line(run, "f1", upto, plain(run.name), style.OURS),
     ]
-    levels = {name: row[2] for name, row in papers.TABLE_4.items()} if is_papers_task(run) else {}
+    quoted = papers.TABLE_4 if is_papers_task(run) else {}
+    levels = {_LEVELS[name]: f1 for name, (_, _, f1) in quoted.items()}
     values = list(levels.values())
     for each in filter(None, (run, like)):
         values += series(each, "f1")[1] + series(each, "control_f1")[1]
@@ -58,7 +60,7 @@ def f_curve(run: Run, upto: int | None = None, *, like: Run | None = None) -> go
 def accuracy_curve(run: Run, upto: int | None = None) -> go.Figure:
     """The share of test words whose tag is the corpus's, and where the paper's tagger ended."""
     line = _line(run, "pos_accuracy", upto, "tag accuracy", style.TAG)
-    levels = {"final": papers.END_POS_ACCURACY} if is_papers_task(run) else {}
+    levels = {"at the end": papers.END_POS_ACCURACY} if is_papers_task(run) else {}
     figure = _chart([line], run.total_steps, MEASURES["pos_accuracy"], (0, 104), levels)
     return figure.update_annotations(xanchor="right", yshift=-22).update_layout(margin_r=10)
 
@@ -78,7 +80,7 @@ def overlay(runs: Sequence[Run] | Mapping[str, Run], measure: str = "f1") -> go.
     lines = []
     for number, (name, run) in enumerate(named):
         colour = style.SERIES[number % len(style.SERIES)]
-        marker = {"symbol": style.MARKERS[number % len(style.MARKERS)], "size": 8}
+        marker = {"symbol": style.MARKERS[number % len(style.MARKERS)], "size": 8, "maxdisplayed": 12}
         if measure == "f1":
             control = _line(run, "control_f1", None, f"{plain(name)}: control", colour, "dash")
             lines.append(control | {"legendgroup": str(number), "showlegend": False})
@@ -141,9 +143,9 @@ def _chart(
         "showlegend": len(lines) > 1,
         "shapes": [across | {"y0": y, "y1": y, "line": dotted} for y in levels.values()],
         "annotations": [
-            label | {"y": height, "text": f"paper’s {name} {y:.2f}", "font": {"color": style.PAPER}}
+            label | {"y": height, "text": f"paper, {name} {y:.2f}", "font": {"color": style.PAPER}}
             for (name, y), height in zip(levels.items(), _apart(levels, y_range), strict=True)
         ],
-        "margin": {"r": 128 if levels else 10},
+        "margin": {"r": 156 if levels else 10},
     }
     return house_style(go.Figure(lines, layout))

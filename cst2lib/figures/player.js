@@ -25,7 +25,7 @@ class Player {
   constructor(root) {
     root.innerHTML = `<div class="player">
       <div class="transport">
-        <button class="play"></button><button class="step">Step</button>
+        <button class="play" title="Space"></button><button class="step" title="→ steps on, ← steps back">Step</button>
         <button class="reset">Reset</button>
         <input class="rewind" type="range" min="0" aria-label="Rewind"><output class="clock"></output>
         <select class="speed" aria-label="Speed" title="Speed">
@@ -33,8 +33,8 @@ class Player {
         </select>
       </div>
       <div class="facts"><span class="source"></span><span class="data"></span>
-        <span class="method"></span><span class="status"></span></div>
-      <div class="story"></div><div class="panels"></div>
+        <span class="method"></span><span class="status"></span><button class="other"></button></div>
+      <div class="problem" role="alert"></div><div class="story"></div><div class="panels"></div>
       <div class="waiting"><p></p><progress max="1"></progress></div><div class="notes"></div></div>`;
     this.root = root.firstChild;
     this.part(".play").onclick = () => (this.playing ? this.pause() : this.play());
@@ -42,7 +42,21 @@ class Player {
     this.part(".reset").onclick = () => this.restart();
     this.part(".rewind").oninput = ({ target }) => this.pause(Math.max(0, Math.min(+target.value, this.last)));
     this.part(".speed").onchange = ({ target }) => this.set({ speed: +target.value });
+    this.part(".other").onclick = () => (this.wouldTrain ? this.set({ playing: true, cursor: 0 }) : this.train(null));
     this.speed = 1;
+    window.onkeydown = (event) => this.press(event);
+  }
+
+  // Page Up and Page Down are what a presenter's clicker sends.
+  press(event) {
+    const { key, target, altKey, ctrlKey, metaKey } = event;
+    const elsewhere = target.closest("input, select, textarea, [role=dialog], [role=radiogroup]");
+    if (!this.root.isConnected || elsewhere || altKey || ctrlKey || metaKey) return;
+    if (key === " " && !target.closest("button, a")) this.part(".play").click();
+    else if (key === "ArrowRight" || key === "PageDown") this.wouldTrain || this.step();
+    else if (key === "ArrowLeft" || key === "PageUp") this.pause(Math.max(this.index - 1, 0));
+    else return;
+    event.preventDefault();
   }
 
   part(selector) {
@@ -72,12 +86,12 @@ class Player {
     const kept = this.train && JSON.parse(sessionStorage.getItem(`cst2:${board.id}`));
     this.part(".panels").querySelectorAll(".js-plotly-plot").forEach((chart) => Plotly.purge(chart));
     this.part(".panels").replaceChildren();
-    this.set(kept || fresh);
+    this.set(kept ? { ...kept, playing: growing ? fresh.playing : kept.playing } : fresh);
   }
 
   play() {
+    if (this.wouldTrain) return this.train(null);
     if (this.board.growing) this.train(null);
-    else if (this.wouldTrain) return this.train(null);
     const again = !this.board.growing && this.cursor >= this.last;
     this.set({ playing: true, cursor: again ? 0 : this.cursor });
   }
@@ -88,7 +102,7 @@ class Player {
   }
 
   step() {
-    if (!this.board.growing && this.wouldTrain) return this.train(1);
+    if (this.wouldTrain) return this.train(1);
     const cursor = this.last < 0 ? 0 : this.cursor + 1;
     if (this.board.growing) this.train(cursor + 1);
     this.set({ playing: false, cursor });
@@ -121,20 +135,21 @@ class Player {
   draw() {
     const { board } = this;
     const frame = board.frames[this.index];
-    const share = board.growing && this.last > 0 ? board.frames[this.last].step / board.totalSteps : 1;
     const write = (selector, text) => {
       if (this.part(selector).textContent !== text) this.part(selector).textContent = text;
     };
     write(".play", this.playing ? "Pause" : "Play");
     this.part(".play").classList.toggle("playing", this.playing);
-    this.part(".rewind").max = Math.max(Math.round(this.last / share), 1);
+    this.part(".rewind").max = Math.max(board.growing ? board.lastDue : 0, this.last, 1);
     this.part(".rewind").value = Math.max(this.index, 0);
     this.part(".speed").value = this.speed;
     write(".clock", `t = ${(frame?.step ?? 0).toLocaleString("en")}`);
     for (const fact of ["source", "data", "method"]) write(`.${fact}`, board[fact] ?? "");
-    const offer = this.wouldTrain ? "Play trains it here, live. Drag to rewind." : "";
-    write(".status", frame ? board.status || offer : "");
-    write(".story", (board.problem ? board.status : frame?.story) ?? "");
+    const offer = this.wouldTrain ? "Play trains it here, live." : "";
+    write(".status", frame && !board.problem ? board.status || offer : "");
+    write(".other", frame && board.trainable ? (this.wouldTrain ? "Replay it instead" : "Train it live") : "");
+    write(".story", frame?.story ?? "");
+    write(".problem", frame && board.problem ? board.status : "");
     write(".waiting p", frame ? "" : board.status);
     write(".notes", board.notes ?? "");
     this.part(".waiting progress").hidden = !board.running;

@@ -30,11 +30,11 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[Cell]], title: str = "
 
 
 def table_view(table: Table) -> Html:
-    """Columns of numbers are set to the right, and those quoted from a paper take its colour."""
+    """Columns of numbers are set to the right, and those headed "Paper" take the paper's colour."""
     rows = table.text_rows()
     looks = [
         "number" * all(_NUMBER.fullmatch(row[column]) for row in rows)
-        + " paper" * bool(re.match(r"(the )?paper", name, re.IGNORECASE))
+        + " paper" * name.startswith(("Paper", "The paper"))
         for column, name in enumerate(table.columns)
     ]
 

@@ -10,6 +10,7 @@ from cst2lib.runs import Run, Snapshot
 _METHOD = ("tags", "gradient", "nodes", "loss", "features", "subtask_weight")
 _CORPORA = {"conll2000": "CoNLL-2000"}
 TIE = 0.05  # points of F
+MERGED = 90  # percent of the other nouns tagged NN
 
 
 def method(run: Run) -> str:
@@ -42,6 +43,8 @@ def narrate(run: Run, index: int) -> str:
     now = run.snapshots[index]
     if index == 0 and run.system == "network":
         return "t = 0: the network has not yet been trained on this task."
+    if index == 0 and run.settings.get("tags") == "gold":
+        return "t = 0: the chunker has been trained on the corpus’s own tags."
     if index == 0 and run.settings.get("start") == "random":
         return "t = 0: the weights are random, and the tagger’s nodes mean nothing yet."
     if index == 0:
@@ -61,10 +64,11 @@ def _tags(run: Run, now: Snapshot) -> str:
         first, *others = papers.NOUN_TAGS
         share = now.confusion.share(others, first)
         if share > run.start.confusion.share(others, first) + 20:
-            return f"Tags are merging: {share:.0f} % of plural and proper nouns are now called NN."
+            merged = "Nouns have merged" if share >= MERGED else "Tags are merging"
+            return f"{merged}: {share:.0f} % of plural and proper nouns are now called NN."
     if abs(after - before) < 2:
         return "The tags have hardly changed."
-    return f"Tag accuracy has {'risen' if after > before else 'fallen'} from {before:.0f} %."
+    return f"Tag accuracy has gone from {before:.0f} % to {after:.0f} %."
 
 
 def _score(start: Snapshot, now: Snapshot) -> str:

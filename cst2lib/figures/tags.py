@@ -1,7 +1,9 @@
 """Where the tags go. Green words kept the corpus's tag; orange ones were given another."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 import plotly.graph_objects as go
@@ -102,28 +104,34 @@ def confusion_matrix(confusion: Confusion, most: int = MOST_TAGS_DRAWN) -> go.Fi
 
 
 def tag_flow(confusion: Confusion, most: int = 16) -> go.Figure:
-    """Bands from the `most` commonest true tags to the tags that their words were given."""
+    """Bands from true tags to the tags that their words were given. Rare tags share a band."""
     rows, columns = _by_frequency(confusion, len(confusion.true) + len(confusion.predicted))
-    rows = rows[:most]
-    least = max(1, confusion.array.sum() / 1000)
-    bands = [(a, b, n) for a in rows for b in columns if (n := confusion.count(a, b)) >= least]
-    columns = [tag for tag in columns if any(tag == given for _, given, _ in bands)]
+    named = rows[:most]
+    shown = [tag for tag in columns if tag in named] or columns[:most]
+    given = dict(zip(confusion.predicted, confusion.array.sum(axis=0), strict=True))
+    shown += [t for t in columns if t not in shown and given[t] > confusion.array.sum() / 50]
+    bands: Counter[tuple[int, int, bool]] = Counter()  # from, to, and whether the tag is kept
+    for a, b in product(rows, columns):
+        ends = (side.index(t) if t in side else len(side) for side, t in ((named, a), (shown, b)))
+        bands[next(ends), len(named) + 1 + next(ends), a == b] += confusion.count(a, b)
+    least = max(1, confusion.array.sum() / 1000)  # thinner bands would only be a tangle
+    bands = Counter({band: words for band, words in bands.items() if words >= least})
     sankey = go.Sankey(
         arrangement="fixed",
         valueformat=",",
         textfont={"size": 15, "color": style.INK, "shadow": "none"},
         node={
-            "label": [plain(tag) for tag in rows + columns],
+            "label": [plain(tag) for tag in (*named, "the rest", *shown, "the rest")],
             "color": style.INK,
             "line": {"width": 0},
-            "pad": 10,
+            "pad": 13,
             "thickness": 8,
         },
         link={
-            "source": [rows.index(true) for true, _, _ in bands],
-            "target": [len(rows) + columns.index(given) for _, given, _ in bands],
-            "value": [words for _, _, words in bands],
-            "color": [tint(style.TAG if a == b else style.DIFFERS, 0.45) for a, b, _ in bands],
+            "source": [source for source, _, _ in bands],
+            "target": [target for _, target, _ in bands],
+            "value": list(bands.values()),
+            "color": [tint(style.TAG if kept else style.DIFFERS, 0.45) for _, _, kept in bands],
         },
     )
     return house_style(go.Figure(sankey), height=520)
@@ -138,7 +146,7 @@ def word_cloud(words: Sequence[tuple[str, int]]) -> Html:
     """One entry of `Snapshot.tag_words`: the commoner a word, the larger."""
     most = max([1, *(count for _, count in words)])
     spans = "".join(
-        f'<span style="font-size:{1 + math.sqrt(max(count, 0) / most):.2f}em">{plain(word)}'
+        f'<span style="font-size:{1 + 0.6 * math.sqrt(max(count, 0) / most):.2f}em">{plain(word)}'
         f"<small>{count:,}</small></span>"
         for word, count in words
     )

@@ -1,5 +1,6 @@
 """One word's update, forward and then backward, with the real numbers in the paper's equations."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,9 +12,10 @@ from cst2lib.pipeline.settings import Settings
 from cst2lib.pipeline.templates import Feature
 
 _ROWS = 4
+_AGREEMENT = 1e-3  # relative; a saturated node's finite difference has few good digits
 _KINDS = {
-    "exact": "The gradient is exact, with the winning labels held constant. A tagger’s feature that "
-    "is also on at a neighbouring word gets that word’s share too.",
+    "exact": "The gradient is exact, with the winning labels held constant. A tagger’s feature "
+    "that is also on at a neighbouring word gets that word’s share too.",
     "truncated": "As in the paper, the gradient is truncated: the neighbours’ outputs are held "
     "constant, in the finite difference too.",
     "surrogate": "The tagger’s gradient is a surrogate. A one-hot tag does not move when a weight "
@@ -53,11 +55,14 @@ def update_view(update: Update, settings: Settings) -> Html:
         _card("8 The chunker’s weights that move most", _moves(update.chunker_moves)),
         _card("9 The tagger’s weights that move most", _moves(update.tagger_moves)),
     ]
-    note = _KINDS[update.kind] + " Each weight moves against its gradient, times the rate."
+    note = _KINDS[update.kind] + " A weight moves by −η times its gradient."
     if settings.budget or settings.subtask_weight:
         note += " This is the chunker’s loss alone, without a tag budget or the tagger’s own loss."
-    rows = "".join(f'<div class="cards">{"".join(row)}</div>' for row in (forward, backward, moves))
-    return Html(f'{rows}<p class="note">{note}</p>')
+    rows = "".join(
+        f'<div class="stage"><span>{name}</span><div class="cards">{"".join(cards)}</div></div>'
+        for name, cards in {"forward": forward, "backward": backward, "update": moves}.items()
+    )
+    return Html(f'{rows}<p class="note footnote">{note}</p>')
 
 
 def _card(title: str, body: str) -> str:
@@ -65,8 +70,8 @@ def _card(title: str, body: str) -> str:
     return f'<div class="card"><b><span class="order">{number}</span>{rest}</b>{body}</div>'
 
 
-def _number(value: float) -> str:
-    return f"{value + 0.0:.3g}".replace("-", "−")
+def _number(value: float, digits: int = 3) -> str:
+    return f"{value + 0.0:.{digits}g}".replace("-", "−")
 
 
 def _factor(value: float) -> str:
@@ -137,8 +142,12 @@ def _into_tagger(update: Update, tag: int, settings: Settings) -> str:
 
 def _moves(moves: Sequence[Move]) -> str:
     rows = [
-        (str(m.feature), m.label, _number(m.weight), f"{m.gradient:.5g}", f"{m.numeric:.5g}")
-        for m in moves
+        (
+            *(str(move.feature), move.label, _number(move.weight)),
+            *(_number(move.gradient, 5), _number(move.numeric, 5)),
+            "✓" if math.isclose(move.gradient, move.numeric, rel_tol=_AGREEMENT) else "✗",
+        )
+        for move in moves
     ]
-    columns = ("Feature", "Node", "Weight", "Gradient", "Finite difference")
+    columns = ("Feature", "Node", "Weight", "Gradient", "Finite difference", "")
     return table(columns, rows).body if rows else "<p>None.</p>"
