@@ -1,0 +1,113 @@
+"""The layers of Collobert et al. 2011 in plain float64, each forward step beside its backward one.
+
+A sentence has T words. A table has V rows of d numbers, a window has w words, a layer has h units
+and a task has k labels. `d_x` is the derivative of the loss with respect to x. The sentence-level
+loss is in `cst2lib.paths`. Training runs `layers` and `losses`, which tests hold to these steps.
+"""
+
+import numpy as np
+
+
+def lookup(table: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """(V, d), (T,) -> (T, d)"""
+    return table[rows]
+
+
+def lookup_backward(d_out: np.ndarray, table: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """A row that was read several times gets the sum. `d_table[rows] += d_out` would keep one."""
+    d_table = np.zeros_like(table)
+    np.add.at(d_table, rows, d_out)
+    return d_table
+
+
+def _neighbours(length: int, width: int) -> np.ndarray:
+    """(T, w): the positions in each word's window. Beyond the sentence's ends it is T."""
+    positions = np.arange(length)[:, None] + np.arange(width) - width // 2
+    return np.where((positions >= 0) & (positions < length), positions, length)
+
+
+def windows(vectors: np.ndarray, padding: np.ndarray, width: int) -> np.ndarray:
+    """Each word's neighbours end to end: a second lookup. (T, d), (d,) -> (T, w·d)"""
+    padded = np.vstack([vectors, padding])
+    return lookup(padded, _neighbours(len(vectors), width)).reshape(len(vectors), -1)
+
+
+def windows_backward(d_out: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]:
+    """The gradients of the vectors and of the padding, each summed over the windows it is in."""
+    length, size = len(d_out), d_out.shape[1] // width
+    d_padded = lookup_backward(
+        d_out.reshape(length, width, size), np.zeros((length + 1, size)), _neighbours(length, width)
+    )
+    return d_padded[:-1], d_padded[-1]
+
+
+def linear(x: np.ndarray, weight: np.ndarray, bias: np.ndarray) -> np.ndarray:
+    """(T, n), (n, h), (h,) -> (T, h)"""
+    return x @ weight + bias
+
+
+def linear_backward(
+    d_out: np.ndarray, x: np.ndarray, weight: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The gradients of x, the weight and the bias."""
+    return d_out @ weight.T, x.T @ d_out, d_out.sum(axis=0)
+
+
+def hard_tanh(z: np.ndarray) -> np.ndarray:
+    return np.clip(z, -1, 1)
+
+
+def hard_tanh_backward(d_out: np.ndarray, z: np.ndarray) -> np.ndarray:
+    """At the kinks, z = ±1, there is no derivative. We take 0 there, as torch does."""
+    return d_out * (np.abs(z) < 1)
+
+
+def word_loss(scores: np.ndarray, gold: np.ndarray) -> float:
+    """WLL: at each word, the log-sum-exp of the scores minus the gold label's. (T, k), (T,)"""
+    return float(np.sum(np.logaddexp.reduce(scores, axis=1) - scores[range(len(gold)), gold]))
+
+
+def word_loss_backward(scores: np.ndarray, gold: np.ndarray) -> np.ndarray:
+    """The softmax of each word's scores, minus one at its gold label."""
+    d_scores = np.exp(scores - np.logaddexp.reduce(scores, axis=1, keepdims=True))
+    d_scores[range(len(gold)), gold] -= 1
+    return d_scores
+
+
+def convolution(
+    vectors: np.ndarray, padding: np.ndarray, weight: np.ndarray, bias: np.ndarray
+) -> np.ndarray:
+    """One linear layer on every window. (T, d), (d,), (w·d, h), (h,) -> (T, h)"""
+    return linear(windows(vectors, padding, len(weight) // len(padding)), weight, bias)
+
+
+def convolution_backward(
+    d_out: np.ndarray, vectors: np.ndarray, padding: np.ndarray, weight: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """The gradients of the vectors, the padding, the weight and the bias."""
+    width = len(weight) // len(padding)
+    d_x, d_weight, d_bias = linear_backward(d_out, windows(vectors, padding, width), weight)
+    return *windows_backward(d_x, width), d_weight, d_bias
+
+
+def max_over_time(z: np.ndarray) -> np.ndarray:
+    """Each unit's largest value anywhere in the sentence. (T, h) -> (h,)"""
+    return z.max(axis=0)
+
+
+def max_over_time_backward(d_out: np.ndarray, z: np.ndarray) -> np.ndarray:
+    """A unit's gradient goes to the position that won, or to the first of several that tie."""
+    d_z = np.zeros_like(z)
+    d_z[z.argmax(axis=0), range(z.shape[1])] = d_out
+    return d_z
+
+
+def ranking_loss(right: np.ndarray, wrong: np.ndarray) -> float:
+    """Σ max(0, 1 − f(true window) + f(with a wrong middle word)), over n pairs. (n,), (n,)"""
+    return float(np.maximum(0, 1 - right + wrong).sum())
+
+
+def ranking_loss_backward(right: np.ndarray, wrong: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """−1 and +1 for a pair that falls short of the margin, and 0 for one that has reached it."""
+    short = (1 - right + wrong > 0).astype(float)
+    return -short, short
