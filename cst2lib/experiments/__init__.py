@@ -12,7 +12,14 @@ __all__ = ["EXPERIMENTS", "Result", "load_result"]
 EXPERIMENTS: dict[str, dict[str, str]] = {
     "CST² (Son et al. 2014)": {},
     "Beyond the CST² paper": {},
-    "Collobert et al. 2011": {},
+    "Collobert et al. 2011": {
+        "net-supervised": "collobert.supervised:supervised",
+        "net-embeddings": "collobert.embeddings:embeddings",
+        "net-multitask": "collobert.multitask:multitask",
+        "net-temptations": "collobert.temptations:temptations",
+        "net-ensembles": "collobert.ensembles:ensembles",
+        "joining": "collobert.joining:joining",
+    },
 }
 
 

@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from cst2lib.errors import Cst2Error
-from cst2lib.networks.clusters import brown_clusters
+from cst2lib.networks.clusters import brown_clusters, load_clusters, save_clusters
 from cst2lib.networks.embeddings import Embeddings, load_embeddings
 from cst2lib.networks.ensembles import Ensemble
 from cst2lib.networks.neighbours import recorded_neighbours
@@ -32,6 +32,8 @@ __all__ = [
     "load_embeddings",
     "Ensemble",
     "brown_clusters",
+    "load_clusters",
+    "save_clusters",
     "has_torch",
     "recorded_neighbours",
     "score_roles",

@@ -8,14 +8,19 @@ where n[a, b] counts a word of cluster a followed by a word of cluster b. Words 
 commonest first, so that only a fixed number of clusters is ever in play.
 """
 
+import os
+import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
+from cst2lib import storage
+from cst2lib.corpus.decoding import Source, read_text
 from cst2lib.errors import Cst2Error
 from cst2lib.networks.features import normalise
 
+MOST_CLUSTERS = 2000  # the time grows with their square
 _NO_PAIR = -np.inf
 
 
@@ -78,8 +83,10 @@ def brown_clusters(
     """Each of the commonest words' path in the tree of merges, such as "0110"."""
     text = [word for sentence in sentences for word in (*map(normalise, sentence), "")]
     counts = Counter(filter(None, text)).most_common(dictionary)
-    if clusters < 2 or len(counts) < 2:
-        raise Cst2Error("Brown clustering needs at least two clusters and two different words.")
+    if not 2 <= clusters <= MOST_CLUSTERS or len(counts) < 2:
+        raise Cst2Error(
+            f"Brown clustering needs 2 to {MOST_CLUSTERS:,} clusters, and two different words."
+        )
     rank = {word: number for number, (word, _) in enumerate(counts)}
     ids = np.array([rank.get(word, len(rank)) for word in text])
     sizes = np.bincount(ids)
@@ -108,3 +115,25 @@ def brown_clusters(
             paths.update({leaf: str(bit) + paths[leaf] for leaf in leaves[slot]})
         leaves[kept] += leaves.pop(emptied)
     return {word: paths[slots[number]] for word, number in rank.items()}
+
+
+def save_clusters(paths: Mapping[str, str], path: str | os.PathLike[str]) -> None:
+    """A word's bits, a tab and the word on each line, as other clustering programs write them."""
+    with storage.atomic_write(path) as file:
+        file.write("".join(f"{bits}\t{word}\n" for word, bits in paths.items()).encode())
+
+
+def load_clusters(source: Source) -> dict[str, str]:
+    """Reads what `save_clusters` writes. A third column, of counts, is ignored."""
+    text, paths = read_text(source), {}
+    for number, line in enumerate(text.content.split("\n"), 1):
+        if match := re.match(r"([01]+)[ \t]+(\S+)", line):
+            paths[match[2]] = match[1]
+        elif line.strip():
+            raise Cst2Error(
+                f"{text.name}, line {number}: expected a cluster's bits and then a word, "
+                "as in `0110 monday`. `cst2 net clusters` writes such a file."
+            )
+    if not paths:
+        raise Cst2Error(f"{text.name} holds no clusters.")
+    return paths

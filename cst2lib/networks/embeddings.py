@@ -2,10 +2,10 @@
 
 import os
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import cached_property
+from functools import cached_property, reduce
 from pathlib import Path
 from typing import Literal
 
@@ -16,6 +16,10 @@ from cst2lib.errors import Cst2Error
 from cst2lib.networks.features import normalise
 
 EMBEDDINGS_FILE = "embeddings.txt"
+
+
+def fingerprint(arrays: Iterable[np.ndarray]) -> int:
+    return reduce(lambda checksum, array: zlib.crc32(array.tobytes(), checksum), arrays, 0)
 
 
 class WordList:
@@ -45,7 +49,7 @@ class Embeddings(WordList):
 
     def __repr__(self) -> str:
         # Sweeps tell their jobs apart by the repr of the arguments.
-        checksum = zlib.crc32(self.vectors.tobytes())
+        checksum = fingerprint([self.vectors])
         return f"Embeddings({len(self.words)} words × {self.vectors.shape[1]}, crc {checksum:08x})"
 
     def __getitem__(self, word: str) -> np.ndarray:

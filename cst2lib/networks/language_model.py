@@ -12,17 +12,18 @@ from torch.nn.functional import hardtanh
 from cst2lib import storage
 from cst2lib.errors import Cst2Error
 from cst2lib.networks.breeding import Generation, Leg, children_rates, plan
-from cst2lib.networks.embeddings import Embeddings
+from cst2lib.networks.embeddings import Embeddings, fingerprint
 from cst2lib.networks.layers import lookup, on
 from cst2lib.networks.losses import ranking_loss
 from cst2lib.networks.parameters import Parameters, find_device, require_memory
 from cst2lib.networks.settings import LanguageSettings
-from cst2lib.networks.stepping import Progress, Stepped, fingerprint, snapshot_positions
+from cst2lib.networks.stepping import Progress, Stepped, snapshot_positions
 from cst2lib.networks.text_windows import FIRST_WORD, UNKNOWN, TextWindows, dictionary_of
 from cst2lib.runs import Run, Snapshot
 
 HELD_OUT_EVERY = 50  # sentences
 HELD_OUT_BATCHES = 8
+_CPU_NUMBERS_AT_ONCE = 400_000  # twice as fast as a whole batch, which overflows the cache
 
 
 def window_scores(weights: Mapping[str, Tensor], rows: Tensor, group: int) -> tuple[Tensor, Tensor]:
@@ -31,15 +32,18 @@ def window_scores(weights: Mapping[str, Tensor], rows: Tensor, group: int) -> tu
     `rows` comes from `TextWindows.draw`. Windows share their wrong words in groups, and the first
     layer's sum over the words around the middle is worked out once for all of them.
     """
-    vectors = lookup(weights["table.word"], rows)
-    around = torch.addmm(weights["bias"], vectors[:, 2:].flatten(1), weights["around"])
-    right, wrong = (vectors[:, :2] @ weights["middle"]).unbind(1)
+    middles, others = lookup(weights["table.word"], rows).split([2, rows.shape[1] - 2], dim=1)
+    around = torch.addmm(weights["bias"], others.flatten(1), weights["around"])
+    right, wrong = (middles.contiguous() @ weights["middle"]).unbind(1)
     units = around.shape[1]
-    mixed = around.view(-1, group, 1, units) + wrong.reshape(-1, 1, group, units)
-    return (
-        hardtanh(around + right) @ weights["output"],
-        hardtanh(mixed).flatten(0, 1) @ weights["output"],
-    )
+    groups = max(1, _CPU_NUMBERS_AT_ONCE // (group**2 * units)) if rows.is_cpu else len(rows)
+    contexts = around.view(-1, group, 1, units).split(groups)
+    impostors = wrong.reshape(-1, 1, group, units).split(groups)
+    mixed = [
+        hardtanh(context + impostor).flatten(0, 1) @ weights["output"]
+        for context, impostor in zip(contexts, impostors, strict=True)
+    ]
+    return hardtanh(around + right) @ weights["output"], torch.cat(mixed)
 
 
 class LanguageTrainer(Stepped):

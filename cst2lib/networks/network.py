@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, pairwise
 from pathlib import Path
@@ -13,7 +13,7 @@ from cst2lib import storage
 from cst2lib.corpus import Sentence, convert, tokenize
 from cst2lib.errors import Cst2Error
 from cst2lib.networks.design import SPAN_TASKS, Design
-from cst2lib.networks.embeddings import Embeddings
+from cst2lib.networks.embeddings import Embeddings, fingerprint
 from cst2lib.networks.features import REACH, encode
 from cst2lib.networks.paths import viterbi, windows
 from cst2lib.networks.roles import score_roles, with_verb
@@ -23,11 +23,16 @@ WORDS_AT_ONCE = 2000  # keeps the arrays in the processor's cache, and memory fl
 _PARTS = ("tagger", "verb_finder")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Network:
     design: Design
     # The weights of a part are under its name: "tagger/first.bias".
-    weights: Mapping[str, np.ndarray] = field(repr=False)
+    weights: Mapping[str, np.ndarray]
+
+    def __repr__(self) -> str:
+        # Sweeps tell their jobs apart by the repr of the arguments.
+        checksum = fingerprint(self.weights.values())
+        return f"Network({self.task}, {self.design.architecture}, crc {checksum:08x})"
 
     @property
     def task(self) -> str:

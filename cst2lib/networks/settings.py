@@ -89,9 +89,9 @@ class LanguageSettings(Options):
         0.75, "Ours: draw a wrong word by its count to this power; the paper's is 0.", 0, 1
     )
     rate: float = option(0.005, "Adam's learning rate, which breeding then changes.", 0, 1e6)
-    word_rate: float = option(10.0, "The word table's rate, as a multiple of that.", 0, 1000)
-    spread: float = option(1.0, "The standard deviation of the table at the start.", 0, 100)
-    decay: float = option(0.0, "Ours: weight decay.", 0, 10)
+    word_rate: float = option(3.0, "The word table's rate, as a multiple of that.", 0, 1000)
+    spread: float = option(0.3, "The standard deviation of the table at the start.", 0, 100)
+    decay: float = option(0.02, "Ours: weight decay.", 0, 10)
     snapshots: int = option(24, "How often the held-out windows are scored after t = 0.", 1, 1000)
     seed: int = option(0, "Decides the first weights and the windows drawn.", 0, 2**32 - 1)
 

@@ -2,11 +2,9 @@
 
 import os
 import time
-import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import reduce
 from pathlib import Path
 
 import numpy as np
@@ -130,7 +128,3 @@ class Stepped(ABC):
 def snapshot_positions(first: int, steps: int, snapshots: int) -> list[int]:
     """`first`, and then up to `snapshots` more, evenly spread over the `steps` after it."""
     return sorted({first + round(steps * n / snapshots) for n in range(snapshots + 1)})
-
-
-def fingerprint(arrays: Iterable[np.ndarray]) -> int:
-    return reduce(lambda checksum, array: zlib.crc32(array.tobytes(), checksum), arrays, 0)

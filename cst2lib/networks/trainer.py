@@ -9,14 +9,14 @@ import torch
 from cst2lib import storage
 from cst2lib.corpus import Corpus, Sentence, gazetteers
 from cst2lib.networks.design import Design, design_for
-from cst2lib.networks.embeddings import Embeddings
+from cst2lib.networks.embeddings import Embeddings, fingerprint
 from cst2lib.networks.learner import Learner
 from cst2lib.networks.network import Network
 from cst2lib.networks.parameters import find_device, require_memory
 from cst2lib.networks.reports import report
 from cst2lib.networks.roles import verbs_marked
 from cst2lib.networks.settings import NetworkSettings
-from cst2lib.networks.stepping import Progress, Stepped, fingerprint, snapshot_positions
+from cst2lib.networks.stepping import Progress, Stepped, snapshot_positions
 from cst2lib.networks.tasks import task_corpora
 from cst2lib.runs import Run, Snapshot
 

@@ -1,0 +1,107 @@
+"""Section 4: what a language model's embeddings look like, and what they add."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from cst2lib import networks
+from cst2lib.experiments.collobert import paper, trials
+from cst2lib.experiments.collobert.unlabelled import LanguageModel, language_model
+from cst2lib.experiments.results import Cell, Claim, Line, Measured, Plot, Result, Table
+from cst2lib.experiments.sweep import Sweep
+from cst2lib.networks import PRESETS, Embeddings, NetworkSettings
+from cst2lib.networks.neighbours import Neighbours
+from cst2lib.runs import save_recording
+
+RECORDED_WORDS = 7000
+
+
+def supervised_table(
+    settings: NetworkSettings, dictionary: Embeddings, tiny: bool, device: str
+) -> Embeddings:
+    """A chunker's word table, from a random start on the language model's dictionary."""
+    noise = np.random.default_rng(0).standard_normal(dictionary.vectors.shape, np.float32)
+    corpus, start = trials.corpus_for("chunk", tiny), replace(dictionary, vectors=noise)
+    network, _ = networks.train_network(corpus, settings, embeddings=start, device=device)
+    return network.embeddings
+
+
+def _neighbours(sweep: Sweep, after: Embeddings) -> Table:
+    settings = trials.sized(PRESETS["chunk"]["sll"], sweep.tiny)
+    call = {"settings": settings, "dictionary": after, "tiny": sweep.tiny, "device": sweep.device}
+    (before,) = sweep.map(supervised_table, [call])
+    queries = [word for word in (*paper.QUERIES, "monday", "bought") if word in after]
+    recorded = tuple(dict.fromkeys([*after.words[:RECORDED_WORDS], *queries]))
+    Neighbours.among(recorded, before, after).save(sweep.out)
+    rows = tuple(
+        (
+            word,
+            after.row(word) + 1,
+            *(
+                ", ".join(near for near, _ in table.neighbours(word, 5))
+                for table in (before, after)
+            ),
+        )
+        for word in queries
+    )
+    columns = ("Word", "Rank by count", "Before: a chunker's table", "After the language model")
+    return Table("Nearest neighbours, by cosine", columns, rows)
+
+
+def _breeding(model: LanguageModel) -> Table:
+    rows = tuple(
+        (
+            generation.dictionary,
+            ", ".join(f"{rate:.4f}" for rate in generation.rates),
+            ", ".join(f"{loss:.4f}" for loss in generation.losses),
+            f"{generation.rate:.4f}",
+        )
+        for generation in model.generations
+    )
+    return Table("Breeding", ("Dictionary", "Rates tried", "Held-out losses", "Rate kept"), rows)
+
+
+def embeddings(sweep: Sweep) -> Result:
+    model = language_model(sweep)
+    save_recording(model.run, sweep.out)
+    starts = {"random": trials.from_scratch, "embeddings": trials.with_embeddings}
+    pairs = [(task, loss) for task in paper.TASKS for loss in ("wll", "sll")]
+    outcomes = trials.run_trials(
+        sweep, {(*pair, start): make(*pair) for pair in pairs for start, make in starts.items()}
+    )
+    rows: list[tuple[Cell, ...]] = []
+    claims = []
+    for task, loss in pairs:
+        before, after = (outcomes[task, loss, start].scores() for start in starts)
+        gain, name = after.over(before), paper.TASKS[task]
+        quoted = paper.FROM_SCRATCH[loss][task], paper.WITH_EMBEDDINGS[loss][task]
+        rows.append(
+            (f"{name}, {loss.upper()}", before.measured, after.measured, str(gain), *quoted)
+        )
+        if loss == "sll":
+            evidence = f"Gain with SLL: {gain} points; the paper's is {quoted[1] - quoted[0]:+.2f}."
+            text = f"{name}: embeddings help, even from so little text."
+            claims.append(Claim(text, gain.verdict, evidence))
+    columns = ("Network", "From scratch", "With embeddings", "Gain", "Paper: scratch", "Paper: LM2")
+    snapshots = model.run.snapshots
+    losses = tuple(Measured.of([snapshot.loss or 0]) for snapshot in snapshots)
+    curve = Line("Held-out text", "ours", tuple(round(s.epoch, 2) for s in snapshots), losses)
+    return Result(
+        "net-embeddings",
+        "Embeddings from unlabelled text",
+        f"The ranking language model (preset full) learns from {model.words_of_text:,} words, "
+        f"{100 * model.words_of_text / paper.UNLABELLED_WORDS:.1f} % of the paper's text. Its "
+        "embeddings start each network's word table, and nothing else changes. The dictionary "
+        "doubles with each generation, which makes the ranking harder. The narrower window, the "
+        "many wrong words to a window and the drawing of words by a power of their counts are "
+        f"ours. {trials.SEEDS_NOTE} {paper.COMPARABILITY}",
+        model.run.settings,
+        (
+            Table("The same networks, started from embeddings", columns, tuple(rows)),
+            _neighbours(sweep, model.embeddings),
+            _breeding(model),
+        ),
+        (Plot("The language model's training", "Passes over the text", "Ranking loss", (curve,)),),
+        tuple(claims),
+        trials.hardware_of(outcomes),
+    )

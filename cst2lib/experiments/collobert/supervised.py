@@ -1,0 +1,57 @@
+"""Section 3: both losses on the four tasks, from scratch."""
+
+from dataclasses import asdict
+
+from cst2lib.experiments.collobert import crfsuite, paper
+from cst2lib.experiments.collobert.trials import SEEDS_NOTE, from_scratch, hardware_of, run_trials
+from cst2lib.experiments.evidence import verdict_of
+from cst2lib.experiments.results import Cell, Claim, Result, Table
+from cst2lib.experiments.sweep import Sweep
+from cst2lib.networks import PRESETS
+
+
+def supervised(sweep: Sweep) -> Result:
+    trials = {(t, loss): from_scratch(t, loss) for t in paper.TASKS for loss in ("wll", "sll")}
+    outcomes = run_trials(sweep, trials)
+    for (task, loss), outcome in outcomes.items():
+        outcome.record(f"net-{task}-{loss}", sweep)
+    scores = {key: outcome.scores() for key, outcome in outcomes.items()}
+
+    rows: list[tuple[Cell, ...]] = []
+    claims = []
+    for task, name in paper.TASKS.items():
+        wll, sll = scores[task, "wll"], scores[task, "sll"]
+        gain = sll.over(wll)
+        quoted = (paper.FROM_SCRATCH["wll"], paper.FROM_SCRATCH["sll"], paper.BENCHMARKS)
+        rows.append((name, wll.measured, sll.measured, str(gain), *(row[task] for row in quoted)))
+        text = f"{name}: the sentence-level loss beats the word-level loss."
+        claims.append(Claim(text, gain.verdict, f"Gain: {gain} points."))
+    columns = ("Task", "WLL", "SLL", "Gain of SLL", "Paper: WLL", "Paper: SLL", "Paper: benchmark")
+    tables = [Table("From scratch", columns, tuple(rows))]
+
+    reached = {
+        loss: (scores["chunk", loss].measured.mean, figures["chunk"])
+        for loss, figures in paper.FROM_SCRATCH.items()
+    }
+    chunking = Claim(
+        "Chunking from scratch reaches the paper's F with both losses.",
+        verdict_of(*(ours >= theirs for ours, theirs in reached.values())),
+        "; ".join(f"{k.upper()} {a:.2f} against {b:.2f}" for k, (a, b) in reached.items()) + ".",
+    )
+    if peer := crfsuite.crfsuite_scores(sweep):
+        entities = [(f"Network, {k.upper()}", scores["ner", k].measured) for k in ("wll", "sll")]
+        entities.append(("CRFsuite", peer.measured))
+        tables.append(Table("Entities, on the same split", ("System", "F"), tuple(entities)))
+        text = "Entities: from scratch, the network beats CRFsuite."
+        claims.append(scores["ner", "sll"].over(peer).claim(text, "SLL less CRFsuite"))
+    return Result(
+        "net-supervised",
+        "Four tasks from scratch",
+        "The presets wll and sll: the paper's networks, trained with Adam and dropout, which are "
+        f"ours. Roles use the sentence network, and the rest the window network. {SEEDS_NOTE} "
+        f"{paper.COMPARABILITY} {crfsuite.METHOD}",
+        {task: asdict(PRESETS[task]["sll"]) for task in paper.TASKS},
+        tuple(tables),
+        claims=(chunking, *claims),
+        hardware=hardware_of(outcomes),
+    )
