@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from cst2lib.corpus import Corpus, corpus_from_files, load_corpus
+from cst2lib.corpus import Corpus, Sentence, corpus_from_files, load_corpus, read_file
 from cst2lib.corpus.columns import ROLES
 from cst2lib.corpus.downloads import catalogue, find, locate
 from cst2lib.corpus.named import CORPORA
@@ -20,8 +20,8 @@ from cst2lib.resources import cache_folder
 def command(names: tuple[str, ...]) -> None:
     """List the corpora, or fetch NAMES (or `all`) for use offline."""
     entries = catalogue()
-    for name in set(names) - {*entries, *CORPORA, "all"}:
-        raise Cst2Error(f"There is no corpus {name!r}. Try: all, {', '.join(entries)}.")
+    if unknown := [name for name in names if name not in (*entries, *CORPORA, "all")]:
+        raise Cst2Error(f"There is no corpus {unknown[0]!r}. Try: all, {', '.join(entries)}.")
     for name in entries if "all" in names else names:
         if name not in entries:
             click.echo(f"{name} is generated, and needs no download")
@@ -95,3 +95,11 @@ def chosen_corpus(source: CorpusSource, layer: str = "chunk", default: str | Non
     for note in corpus.notes:
         click.echo(note, err=True)
     return corpus
+
+
+def tagged_sentences(source: str) -> tuple[Sentence, ...]:
+    """What a tagger can learn from: a named corpus's training set, or a whole file."""
+    sentences = load_corpus(source).train if source in CORPORA else read_file(source).sentences
+    if "pos" not in sentences[0].layers:
+        raise Cst2Error(f"{source} has no POS tags to start a tagger on. Try ud-ewt or conll2000.")
+    return sentences

@@ -1,6 +1,7 @@
 """`cst2 inspect`."""
 
 import json
+import sys
 
 import click
 
@@ -14,7 +15,7 @@ from cst2lib.corpus import read_file
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object, with every word.")
 def command(file: str, columns: dict[str, str], as_json: bool) -> None:
     """Show how a labelled FILE is read (- is standard input)."""
-    reading = read_file(click.get_binary_stream("stdin") if file == "-" else file, columns)
+    reading = read_file(sys.stdin.buffer if file == "-" else file, columns)
     if as_json:
         click.echo(json.dumps(reading.summary()))
     else:

@@ -1,5 +1,7 @@
 """`cst2 score`."""
 
+import sys
+
 import click
 
 from cst2lib.corpus.report import score_file
@@ -12,5 +14,5 @@ def command(file: str) -> None:
 
     Its last two columns are the gold label and the predicted one.
     """
-    lines = score_file(click.get_binary_stream("stdin") if file == "-" else file)
+    lines = score_file(sys.stdin.buffer if file == "-" else file)
     click.echo("\n".join(lines).encode())  # UTF-8, whatever the system's own encoding lacks

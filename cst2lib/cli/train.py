@@ -7,8 +7,7 @@ from typing import Any
 import click
 
 from cst2lib.cli._training import check_folder, report, train_and_save, training_options
-from cst2lib.cli.data import chosen_corpus, corpus_options
-from cst2lib.corpus import load_corpus, read_file
+from cst2lib.cli.data import chosen_corpus, corpus_options, tagged_sentences
 from cst2lib.pipeline.presets import PRESETS
 from cst2lib.pipeline.stages import standard_stages
 
@@ -44,11 +43,8 @@ def command(
     changes |= {"control": "false"} if no_control else {}
     settings = PRESETS[preset].with_text(changes)
     check_folder(out, overwrite, resume)
-    corpus, tagged = chosen_corpus(source), None
-    if tagger_corpus and Path(tagger_corpus).is_file():
-        tagged = read_file(tagger_corpus, layer="pos").sentences
-    elif tagger_corpus:
-        tagged = load_corpus(tagger_corpus).train
+    corpus = chosen_corpus(source)
+    tagged = tagged_sentences(tagger_corpus) if tagger_corpus else None
 
     from cst2lib.pipeline.trainer import Trainer  # numba is slow to import, and --help needs none
 

@@ -36,19 +36,38 @@ def corpus_from_files(
         )
     elif splits[0] == splits[1]:
         notes.append("The test sentences are the training sentences, so the scores flatter.")
+    elif layer != "pos":
+        splits[1] = _respelled(splits[1], layer, _labels(splits[0], layer))
 
-    known, tested = ({label for sentence in split for label in sentence[layer]} for split in splits)
-    if known == {"O"}:
+    if _labels(splits[0], layer) == {"O"}:
         raise Cst2Error(
             f"{name} has no labels to learn from: every training word is O. Export the file again "
             "with its labels, or name their column."
         )
-    if unseen := sorted(tested - known):
-        notes.append(
-            "Some test labels never occur in training, and count as errors: "
-            f"{', '.join(unseen[:10])}{' ...' * (len(unseen) > 10)}"
-        )
+    for scored in dict.fromkeys([layer, "pos"]):
+        known, tested = (_labels(split, scored) for split in splits)
+        if known and (unseen := sorted(tested - known)):
+            notes.append(
+                f"Some of the test {_LAYER_NAMES[scored]} never occur in training, and count as "
+                f"errors: {' '.join(unseen[:10])}{' ...' * (len(unseen) > 10)}"
+            )
     return Corpus(name, splits[0], splits[1], notes=tuple(notes))
+
+
+def _labels(sentences: tuple[Sentence, ...], layer: str) -> set[str]:
+    return set().union(*(sentence.layers.get(layer, ()) for sentence in sentences))
+
+
+def _respelled(
+    sentences: tuple[Sentence, ...], layer: str, known: set[str]
+) -> tuple[Sentence, ...]:
+    """With each kind in the letter case that the training file gives it."""
+    kinds = {label[1:].upper(): label[1:] for label in known}
+    new = {x: x[0] + kinds.get(x[1:].upper(), x[1:]) for x in _labels(sentences, layer)}
+    return tuple(
+        replace(s, layers={**s.layers, layer: tuple(map(new.__getitem__, s[layer]))})
+        for s in sentences
+    )
 
 
 def _with_layer(reading: Reading, layer: str) -> tuple[Sentence, ...]:

@@ -113,8 +113,7 @@ def _is_header(row: Sequence[str], named: Collection[str]) -> bool:
     if named and keys.issuperset(map(heading_key, named)):
         return True
     others = (key for role, known in HEADINGS.items() if role != "word" for key in known)
-    is_prose = len(row) > 2 * sum(key in keys for known in HEADINGS.values() for key in known) + 6
-    return not (keys.isdisjoint(HEADINGS["word"]) or keys.isdisjoint(others) or is_prose)
+    return not (keys.isdisjoint(HEADINGS["word"]) or keys.isdisjoint(others))
 
 
 def _heads(headings: tuple[str, ...], separator: str, below: Sequence[str]) -> bool:
@@ -147,6 +146,8 @@ def _separator(sample: Sequence[str]) -> str:
         cells = _cells(line, separator)
         return len(cells) > 1 and not any(" " in cell for cell in cells[:1] + cells[-1:])
 
+    if any(" (V*" in line for line in sample):  # CoNLL-2005's files, perhaps joined by `paste`
+        return " "
     spaced = {len(_cells(line, " ")) for line in sample}
     if 2 * sum("\t" in line.strip() for line in sample) > len(sample):
         mixed = len(sample) > 3 and len(spaced) == 1 and all(" " in x.strip() for x in sample)

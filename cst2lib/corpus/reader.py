@@ -130,7 +130,8 @@ def parse(text: Text, columns: Columns | None = None) -> Reading:
         for rows in table.sentences()
     )
     if table.layout.has_roles:
-        sentences = tuple(_propositions(table, sentences))
+        if not (sentences := tuple(_propositions(table, sentences))):
+            raise table.refusal(0, "no column of roles has a verb. Mark each verb as (V*)")
     elif "pos" not in layers and all(set(cells) == {"O"} for cells in layers.values()):
         warnings.append("There are no labels to learn from.")
     numbers = {role: column + 1 for role, column in sorted(chosen.items(), key=lambda x: x[1])}
@@ -236,8 +237,8 @@ def _file_warnings(table: Table, text: Text, chosen: Mapping[str, int]) -> list[
         )
     if "pos" not in chosen:
         warnings.append("There is no POS column.")
-    elif len(set(table.columns[chosen["pos"]])) > len(set(words)):
-        warnings.append("There are more tags than words. If the two are swapped, name the columns.")
+    elif len(set(table.columns[chosen["pos"]])) > 1.5 * len(set(words)):
+        warnings.append("Tags vary more than words. If the two are swapped, name the columns.")
     return warnings
 
 
