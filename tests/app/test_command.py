@@ -1,0 +1,54 @@
+"""`cst2 app`: where it listens and what it says. No server is started here."""
+
+import socket
+
+import pytest
+from click.testing import CliRunner
+
+from cst2lib import Cst2Error
+from cst2lib.cli import app
+
+
+@pytest.fixture
+def run(monkeypatch):
+    def invoke(*arguments):
+        served = []
+        monkeypatch.setattr(app, "_serve", lambda *given: served.extend(given))
+        result = CliRunner().invoke(
+            app.command, ["--no-browser", *arguments], catch_exceptions=False
+        )
+        return served, result.output
+
+    return invoke
+
+
+def test_it_listens_on_loopback_unless_asked(run):
+    (address, port, _), output = run()
+    assert address == "127.0.0.1"
+    assert f"http://127.0.0.1:{port}" in output
+    assert "Shared" not in output
+
+
+def test_sharing_says_what_it_exposes(run, monkeypatch):
+    monkeypatch.setattr(app, "_free_port", lambda address, ports: ports[0])
+    monkeypatch.setattr(app, "_own_addresses", lambda: ["192.0.2.7"])
+    served, output = run("--host", "--slots", "3")
+    assert served == ["0.0.0.0", 8501, 3]
+    assert "no password" in output
+    assert "Visitors open http://192.0.2.7:8501" in output
+
+
+def test_a_busy_port_is_refused_if_named_and_passed_over_if_not(run, monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as busy:
+        port = busy.getsockname()[1]
+        with pytest.raises(Cst2Error, match=f"{port}.*another --port"):
+            run("--port", str(port))
+        with socket.create_server(("127.0.0.1", 0)) as spare:
+            free = spare.getsockname()[1]
+        monkeypatch.setattr(app, "_USUAL_PORTS", [port, free])
+        assert run()[0][1] == free
+
+
+def test_a_host_must_be_an_address(run):
+    with pytest.raises(Cst2Error, match="IPv4 address"):
+        run("--host", "my laptop")

@@ -1,0 +1,257 @@
+"""Every page, run by Streamlit's AppTest on real recordings and real training."""
+
+import html
+import json
+import re
+from dataclasses import replace
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from cst2lib import load_recording, networks
+from cst2lib.experiments import EXPERIMENTS, load_result
+from cst2lib.resources import bundled
+from cst2lib.runs import recording_names
+from dashboard.room import ROOM
+
+QUICK = {"preset": "quick", "corpus": "builtin"}
+needs_torch = pytest.mark.skipif(not networks.has_torch(), reason="torch is not installed")
+
+
+class Tab:
+    """One visitor's browser tab."""
+
+    def __init__(self, page="watch", **link):
+        self.app = AppTest.from_file(bundled("app") / "layout.py", default_timeout=180)
+        self.app.query_params.update(link)
+        self.go(page)
+
+    def go(self, page):
+        self.page = page
+        return self.run()
+
+    def run(self):
+        self.app.switch_page(f"views/{self.page}.py").run()
+        assert not self.app.exception
+        return self
+
+    def widget(self, kind, label):
+        return next(each for each in self.app.get(kind) if each.label == label)
+
+    def set(self, kind, label, value):
+        self.widget(kind, label).set_value(value)
+        return self.run()
+
+    def train(self, button, eventually):
+        self.set("button", button, True)
+        jobs = ROOM.visit(self.app.session_state.token).jobs
+        eventually(lambda: not any(job.active for job in jobs.values()))
+        self.job = list(jobs.values())[-1]
+        return self.run()
+
+    @property
+    def markup(self):
+        return "".join(e.proto.body for e in self.app.get("html") if "<style" not in e.proto.body)
+
+    @property
+    def text(self):
+        return " ".join(html.unescape(re.sub("<.*?>", " ", self.markup)).split())
+
+    @property
+    def mounted(self):
+        return [json.loads(each.proto.json) for each in self.app.get("bidi_component")]
+
+
+@pytest.fixture(scope="module")
+def trained(eventually):
+    return Tab("sentence", **QUICK).train("Train quick now", eventually)
+
+
+@pytest.mark.parametrize("name", recording_names())
+def test_every_recording_can_be_watched_and_its_tags_followed(name):
+    tab, run = Tab(preset=name), load_recording(name)
+    [board] = tab.mounted
+    assert (board["source"], len(board["frames"])) == ("Recording", len(run.snapshots))
+    assert ("Words now tagged" in tab.go("tags").text) == bool(run.end.tag_words)
+
+
+def test_the_tags_page_rewinds_and_shows_any_tag_s_words():
+    tab, start = Tab("tags"), load_recording("collapse").start
+    tab.set("select_slider", "Rewind", 0).set("selectbox", "Tag", "PRP$")
+    assert " ".join(f"{word} {count:,}" for word, count in start.tag_words["PRP$"]) in tab.text
+    matrix = tab.set("button_group", "View", "Full confusion matrix").mounted[0]["figure"]["data"][
+        0
+    ]
+    assert sum(map(sum, matrix["customdata"])) == start.confusion.array.sum()
+
+
+@pytest.mark.parametrize("page", ["update", "sentence"])
+def test_a_page_that_needs_weights_offers_to_train(page):
+    tab = Tab(page)
+    assert "A recording holds only curves and counts" in tab.text
+    assert tab.app.button[0].label == "Train collapse now"
+
+
+def test_a_bad_link_is_explained_as_text():
+    tab = Tab(preset="<b>x</b> PRP$/WP$")
+    assert "is called '<b>x</b> PRP$/WP$'" in tab.text
+    assert "<b>x" not in tab.markup
+    assert tab.mounted[0]["source"] == "Recording"
+
+
+def test_one_update_shows_gradients_that_agree_with_finite_differences(trained):
+    text = trained.go("update").text
+    assert (text.count("✓"), text.count("✗")) == (6, 0)
+    assert (
+        trained.set("button_group", "Word", 0).set("button_group", "Weights", "after").text != text
+    )
+
+
+def test_fixed_sentences_and_scores_come_from_the_trained_model(trained):
+    trained.app.session_state.tab = "Fixed and broken"
+    assert all(row in trained.go("sentence").text for row in ("gold", "before", "after"))
+    trained.app.session_state.tab = "Scores by kind"
+    run = trained.job.run
+    scores = re.search(r"all kinds ([-+−\d., ]+)", trained.run().text)[1].split()
+    assert scores[3:10:3] == [f"{f:.2f}" for f in (run.start.f1, run.end.control_f1, run.end.f1)]
+
+
+def test_a_run_is_its_visitor_s_own(trained):
+    assert "quick #1" in trained.go("compare").text
+    assert "quick #1" not in Tab("compare", **QUICK).text
+    assert not Tab(**QUICK).mounted[0]["frames"]
+
+
+def test_compare_lists_only_the_settings_that_differ():
+    text = Tab("compare").text
+    assert "budget" in text
+    assert "seed" not in text
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        (b"not a run", "is damaged, cut short or was not saved by cst2"),
+        (replace(load_recording("quick"), name="<b>x</b>").to_bytes(), "<b>x</b>, opened #1"),
+    ],
+    ids=["foreign", "saved"],
+)
+def test_a_saved_run_opens_or_is_refused(content, expected):
+    tab = Tab("compare")
+    tab.app.file_uploader[0].set_value(("run.cst2", content, "application/zip"))
+    assert expected in tab.run().text
+
+
+def test_an_error_in_training_shows_as_a_message(eventually):
+    tab = Tab("sentence", preset="quick", corpus="upload").train("Train quick now", eventually)
+    assert "Training failed. This link trains on an upload" in tab.text
+    assert tab.go("watch").mounted[0]["problem"]
+
+
+def upload(sentences, *layers, rename=str):
+    lines = (
+        "".join(f"{' '.join(row)}\n" for row in zip(s.words, *columns, strict=True))
+        for s in sentences
+        for columns in [[map(rename, s[name]) if name == "pos" else s[name] for name in layers]]
+    )
+    return Tab("upload").set(
+        "file_uploader", "Training file", ("mine.txt", "\n".join(lines).encode(), "text/plain")
+    )
+
+
+def test_an_upload_is_previewed_and_without_noun_tags_shows_those_that_merge(builtin, eventually):
+    tab = upload(builtin.train[:200], "pos", "chunk", rename=lambda tag: f"<{tag}>")
+    first = builtin.train[0]
+    assert f"1 {first.words[0]} <{first['pos'][0]}> {first['chunk'][0]}" in tab.text
+    assert "the last 20 of the 200 sentences are held out" in tab.text
+    tab.set("selectbox", "Preset", "quick").train("Train on it", eventually)
+    [board] = tab.go("watch").mounted
+    assert "mine.txt" in board["data"]
+    assert "the tags that merge most" in board["frames"][-1]["panels"]["nouns"]["html"]
+
+
+@pytest.mark.parametrize(
+    "start", ["random weights", "the tags of the built-in corpus (synthetic English)"]
+)
+def test_an_upload_with_no_pos_column_borrows_a_tagger_or_starts_at_random(
+    builtin, eventually, start
+):
+    tab = upload(builtin.train[:200], "chunk").set("selectbox", "Preset", "quick")
+    assert "its own POS column" not in tab.widget("selectbox", "The tagger starts on").options
+    run = (
+        tab.set("selectbox", "The tagger starts on", start).train("Train on it", eventually).job.run
+    )
+    assert run.end.f1 > 50
+    assert ("NN" in run.end.tag_words) == (start != "random weights")
+    assert "no tags to compare" in tab.go("tags").text
+    assert "The tagger reads x" in tab.go("update").text
+
+
+def test_a_refused_upload_names_the_file_and_the_line():
+    content = b"The DT B-NP\nold JJ I-NP\nferry I-NP\nsank VBD B-VP\n"
+    tab = Tab("upload").set("file_uploader", "Training file", ("*mine*.txt", content, "text/plain"))
+    assert re.search(r"\*mine\*\.txt.*line 3", tab.text)
+    assert not tab.app.button
+
+
+@pytest.mark.parametrize("section", EXPERIMENTS)
+def test_the_results_page_has_every_claim_and_every_result(section):
+    tab = Tab("results").set("button_group", "Paper", section)
+    results = [load_result(name) for name in EXPERIMENTS[section]]
+    assert tab.markup.count('class="claim"') == sum(len(result.claims) for result in results) > 0
+    for result in results:
+        assert " ".join(result.method.split()) in tab.set("selectbox", "Result", result.title).text
+        assert len(tab.mounted) == len(result.plots)
+
+
+def test_the_joining_page_overlays_four_ways():
+    f, tags = (
+        [line["name"] for line in m["figure"]["data"] if line["x"]] for m in Tab("joining").mounted
+    )
+    assert f == ["no tagger", "frozen cascade", "multi-task", "consolidation"]
+    assert tags == f[1:]
+
+
+def test_the_embeddings_page_shows_recorded_neighbours_or_suggests_a_word():
+    tab, known = (
+        Tab("embeddings").set("text_input", "Type a word", "France"),
+        networks.recorded_neighbours(),
+    )
+    for word, cosine in known.before("france") + known.after("france"):
+        assert f"{word} {cosine:.2f}" in tab.text
+    assert re.search(
+        "'frannce' is not among.*Try: .*france",
+        tab.set("text_input", "Type a word", "frannce").text,
+    )
+
+
+@needs_torch
+def test_the_embeddings_page_trains_on_the_built_in_corpus(eventually):
+    tab = Tab("embeddings").set(
+        "button_group", "Embeddings", "Trained here, on the built-in corpus"
+    )
+    tab.train("Train a small language model now", eventually)
+    word = tab.widget("text_input", "Type a word").value
+    assert tab.job.weights.models["after"].neighbours(word)[0][0] in tab.text
+    assert "Synthetic" in tab.text
+
+
+@needs_torch
+def test_a_network_trains_live_and_overlays_with_a_pipeline(eventually):
+    link = {"preset": "net-chunk-sll", "corpus": "builtin", "epochs": "1", "snapshots": "2"}
+    tab = Tab("sentence", **link, hidden="20").train("Train net-chunk-sll now", eventually)
+    assert "committee" in tab.text
+    frames = tab.go("watch").mounted[0]["frames"]
+    assert frames[0]["z"] != frames[-1]["z"]
+    lines = tab.go("compare").mounted[0]["figure"]["data"]
+    assert {"paper (recording)", "net-chunk-sll #1"} <= {line["name"] for line in lines}
+
+
+def test_without_torch_networks_are_recordings(monkeypatch):
+    monkeypatch.setattr(networks, "has_torch", lambda: False)
+    tab = Tab(preset="net-chunk-sll")
+    [board] = tab.mounted
+    assert (board["source"], board.get("trainable")) == ("Recording", None)
+    assert "pip install torch" in board["status"]
+    assert tab.go("sentence").app.button[0].label == "Train paper now"
+    assert tab.go("joining").widget("button", "Train it here, from scratch").disabled

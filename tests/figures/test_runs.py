@@ -1,0 +1,82 @@
+"""Curves, the plain words about a run, and the board that plays it."""
+
+from dataclasses import asdict, replace
+
+import pytest
+
+from cst2lib import PRESETS, Settings, figures
+from cst2lib.figures import story
+from cst2lib.figures.board import board
+
+
+def test_rewinding_a_curve_drops_points_and_keeps_the_axes(make_run):
+    whole, rewound = figures.f_curve(make_run()), figures.f_curve(make_run(), 1)
+    assert [line.y for line in whole.data] == [(92, 92.25, 92.5), (92, 92.5, 93)]
+    assert [line.x for line in rewound.data] == [(0, 1000)] * 2
+    assert whole.layout == rewound.layout
+
+
+@pytest.mark.parametrize(
+    ("changes", "levels"),
+    [({}, [93.81, 93.05, 91.97]), ({"corpus": "builtin"}, []), ({"system": "network"}, [])],
+)
+def test_the_paper_s_levels_stand_only_beside_its_own_task(make_run, changes, levels):
+    assert [line.y0 for line in figures.f_curve(make_run(**changes)).layout.shapes] == levels
+
+
+def test_an_overlay_gives_each_run_a_colour_and_dashes_its_control(make_run):
+    lines = figures.overlay([make_run(), make_run(name="yours")]).data
+    colours, dashes = zip(*((line.line.color, line.line.dash) for line in lines), strict=True)
+    assert colours[0] == colours[1] != colours[2] == colours[3]
+    assert dashes == ("dash", "solid") * 2
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        (PRESETS["paper"], "The published method"),
+        (Settings(seed=3, epochs=2, tagger_rate=0.5), "The published method"),
+        (PRESETS["collapse"], "Our tag budget, not the paper’s method"),
+        (PRESETS["best"], "Our additions, not the paper’s method"),
+        (Settings(features="tags-only"), "A variant of the published method"),
+        (Settings(tags="hard"), "A baseline: no consolidation"),
+    ],
+)
+def test_only_the_published_method_is_called_so(make_run, settings, words):
+    assert story.method(make_run(settings=asdict(settings))) == words
+
+
+def test_the_story_is_read_off_the_snapshots(make_run):
+    run = make_run()
+    assert story.narrate(run, 1).startswith("Tags are merging: 40 % of plural")
+    assert story.narrate(run, 2).startswith("Nouns have merged: 95 %")
+    assert story.narrate(run, 2).endswith("F is 1.00 above its start and 0.50 above its control.")
+    worse = run.extended(replace(run.start, f1=91.5, control_f1=91.52))
+    assert story.narrate(worse, 3) == (
+        "The tags have hardly changed. F is 0.50 below its start and level with its control."
+    )
+    assert story.data(make_run(synthetic=True)) == "Synthetic data"
+
+
+def test_a_growing_run_takes_its_axes_from_its_recording(make_run):
+    whole = make_run(corpus="builtin", recorded=True)
+    begun = replace(whole, snapshots=whole.snapshots[:1], recorded=False)
+    layouts = [
+        board(*runs)["figures"]["f1"]["layout"] for runs in ([whole], [begun, whole], [begun])
+    ]
+    assert layouts[0] == layouts[1] != layouts[2]
+    assert board(begun, whole)["lastDue"] == 2
+    assert board(replace(whole, snapshots=whole.snapshots[:2]))["lastDue"] == 2
+
+
+def test_a_run_with_no_snapshot_has_an_empty_board(make_run):
+    assert board(make_run(snapshots=()))["frames"] == []
+
+
+def test_a_transition_matrix_keeps_the_last_snapshot_s_scale(make_run):
+    run = make_run(labels=("B", "I"))
+    scores = (((0, 0), (0, 0)), ((0, 1), (-1, 0)), ((0, 2), (-4, 0)))
+    pairs = zip(run.snapshots, scores, strict=True)
+    run = replace(run, snapshots=tuple(replace(s, transitions=t) for s, t in pairs))
+    [matrix] = figures.transition_matrix(run, 1).data
+    assert (matrix.z, matrix.zmin, matrix.zmax) == (([0, 1], [-1, 0]), -4, 4)
