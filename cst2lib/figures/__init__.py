@@ -2,6 +2,7 @@
 
 from cst2lib.figures.curves import accuracy_curve, f_curve, overlay, tags_in_use_curve
 from cst2lib.figures.export import curves_csv, replay_html
+from cst2lib.figures.flow import flow_view
 from cst2lib.figures.numbers import bars, lines, neighbours_view, signed_matrix, transition_matrix
 from cst2lib.figures.results import claims_view, plot_figure, result_view, table, table_view
 from cst2lib.figures.sentences import comparison_view, sentence_view
@@ -38,6 +39,7 @@ __all__ = [
     "confusion_matrix",
     "curves_csv",
     "f_curve",
+    "flow_view",
     "house_style",
     "lines",
     "neighbours_view",
