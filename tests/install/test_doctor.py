@@ -1,0 +1,69 @@
+"""`cst2 doctor` passes a sound set-up, and names the fix for each fault."""
+
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+from cst2lib.cli import doctor, main
+
+
+def examine():
+    result = CliRunner().invoke(main, ["doctor"], catch_exceptions=False)
+    return result.exit_code, result.stdout
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("CST2_CACHE", str(tmp_path / "cache"))
+
+
+@pytest.fixture
+def quickly(monkeypatch):
+    monkeypatch.setattr(doctor, "_failure", lambda code: None)
+
+
+def test_a_sound_set_up():
+    status, report = examine()
+    assert (status, "FAULT" in report) == (0, False), report
+
+
+def test_no_torch_and_no_corpus_are_not_faults(quickly, monkeypatch):
+    version = doctor._version
+    monkeypatch.setattr(doctor, "_version", lambda name: None if name == "torch" else version(name))
+    monkeypatch.setattr(doctor, "find", lambda name: None)
+    status, report = examine()
+    assert status == 0 and "install --full" in report and "`cst2 data conll2000`" in report
+
+
+def test_every_fault_has_a_fix(quickly, monkeypatch, tmp_path):
+    (tmp_path / "cache").touch()
+    monkeypatch.setenv("CST2_DATA", str(tmp_path / "absent"))
+    monkeypatch.setattr(doctor, "bundled", lambda folder: tmp_path)
+    monkeypatch.setattr(doctor, "_version", lambda name: "0.1" if name == "plotly" else None)
+    monkeypatch.setattr("jupyter_core.paths.jupyter_path", lambda folder: [])
+    status, report = examine()
+    assert status == 1
+    for fault in ("plotly>=", "CST2_DATA", "Cannot write", "the lessons", "see anywidget"):
+        lines = report[report.index(fault) :].splitlines()
+        assert lines[1].strip().startswith("Fix: "), fault
+
+
+def test_a_package_that_crashes_on_import_is_reported(monkeypatch, tmp_path):
+    (tmp_path / "numba.py").write_text("raise ImportError('needs an older NumPy')")
+    (tmp_path / "torch.py").write_text("import os; os._exit(9)")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    status, report = examine()
+    assert status == 1 and "needs an older NumPy" in report
+    assert "--force-reinstall numba" in report
+
+
+def test_it_runs_when_packages_are_missing():
+    code = (
+        "import sys; sys.modules.update(dict.fromkeys(['numba', 'torch', 'pooch', 'psutil']));"
+        "from cst2lib.cli import doctor, main;"
+        "doctor._failure = lambda code: None; main(['doctor'])"
+    )
+    result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert "Found the lessons" in result.stdout and "Traceback" not in result.stderr

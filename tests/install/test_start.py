@@ -1,0 +1,127 @@
+"""What start.py decides. pip is a stand-in here; .ci/run and .ci/wheel install for real."""
+
+import importlib.util
+import shutil
+import socket
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+CHECKOUT = Path(__file__).parents[2]
+
+
+@pytest.fixture
+def start(tmp_path, monkeypatch):
+    for file in ("start.py", "pyproject.toml"):
+        shutil.copy(CHECKOUT / file, tmp_path)
+    spec = importlib.util.spec_from_file_location("start", tmp_path / "start.py")
+    spec.loader.exec_module(start := importlib.util.module_from_spec(spec))
+    start.ran, start.started, start.failing = [], [], None
+
+    def succeeds(*command):
+        start.ran.append(line := " ".join(map(str, command[1:])))
+        if start.failing and start.failing in line:
+            return False
+        start.PYTHON.parent.mkdir(parents=True, exist_ok=True)
+        start.PYTHON.touch()
+        return True
+
+    start.succeeds = succeeds
+    start.subprocess = SimpleNamespace(call=lambda command: start.started.append(command[1:]))
+    monkeypatch.setattr("os.execv", lambda program, command: None)
+    monkeypatch.setattr("os.environ", {"PIP_FIND_LINKS": "wheels", "no_proxy": "127.0.0.1"})
+    monkeypatch.chdir(tmp_path.parent)
+    return start
+
+
+def installs(start, *arguments):
+    start.ran.clear()
+    start.main(list(arguments))
+    return ["torch" if "torch" in line else "cst2" for line in start.ran if "pip install" in line]
+
+
+def test_it_installs_once_and_then_needs_no_network(start):
+    assert installs(start) == ["cst2", "torch"]
+    assert "-m venv" in start.ran[0]
+    start.ran.clear()
+    start.main(["test"])
+    assert start.ran == []
+
+
+def test_a_light_install_stays_light_until_asked(start):
+    assert installs(start, "--light") == ["cst2"]
+    assert installs(start) == []
+    assert installs(start, "install", "--full") == ["cst2", "torch"]
+    assert installs(start, "--light") == []
+
+
+def test_changed_dependencies_or_a_lost_python_install_again(start):
+    installs(start)
+    project = start.ROOT / "pyproject.toml"
+    project.write_text(project.read_text().replace('"numpy>=', '"numpy>'))
+    assert installs(start) and "-m venv" not in start.ran[0]
+    start.PYTHON.unlink()
+    assert installs(start) and "-m venv" in start.ran[0]
+
+
+@pytest.mark.parametrize(("failing", "fix"), [("venv ", "python3-venv"), ("editable", "online")])
+def test_a_failed_install_names_the_fix_and_is_tried_again(start, failing, fix):
+    start.failing = failing
+    with pytest.raises(SystemExit, match=fix):
+        start.main([])
+    start.failing = None
+    assert installs(start) == ["cst2", "torch"]
+
+
+def test_it_starts_even_if_torch_cannot_be_had(start, capsys):
+    start.failing = "torch=="
+    start.main([])
+    assert start.started and "--full retries" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "command"),
+    [
+        ("", "-m cst2lib app"),
+        ("--light --port 9000", "-m cst2lib app --port 9000"),
+        ("lab --no-browser", "-m cst2lib lab --no-browser"),
+        ("test -k x", "-m pytest -n 2 --dist loadfile --nbval-lax --nbval-current-env -k x"),
+    ],
+)
+def test_what_is_started(start, arguments, command):
+    start.main(arguments.split())
+    assert start.started == [command.split()]
+
+
+def test_tests_run_in_the_checkout_and_still_find_a_relative_cst2_data(start):
+    start.os.environ["CST2_DATA"], here = "corpora", Path.cwd()
+    start.main(["test"])
+    assert (Path.cwd(), start.os.environ["CST2_DATA"]) == (start.ROOT, str(here / "corpora"))
+
+
+def test_an_old_python_is_refused(start):
+    start.sys = SimpleNamespace(version_info=(3, 9), version="3.9.1", exit=start.sys.exit)
+    with pytest.raises(SystemExit, match="3.11 or later, and this is 3.9.1"):
+        start.main([])
+
+
+class Index(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send_response(200)
+        self.end_headers()
+
+
+def test_linux_takes_the_cpu_build_of_torch_if_its_index_answers(start):
+    start.sys = SimpleNamespace(platform="linux")
+    with HTTPServer(("127.0.0.1", 0), Index) as server, socket.socket() as silent:
+        start.CPU_TORCH_INDEX = f"http://127.0.0.1:{server.server_port}/"
+        assert start.cpu_torch_options() == []  # the user's own wheels come first
+        del start.os.environ["PIP_FIND_LINKS"]
+        threading.Thread(target=server.handle_request, daemon=True).start()
+        assert start.cpu_torch_options() == ["--extra-index-url", start.CPU_TORCH_INDEX]
+        silent.bind(("127.0.0.1", 0))
+        start.CPU_TORCH_INDEX = f"http://127.0.0.1:{silent.getsockname()[1]}/"
+        assert start.cpu_torch_options() == []
