@@ -1,8 +1,10 @@
 """The dashboard's web server. `cst2 app` starts it."""
 
+import gzip
 import logging
 import threading
 import uuid
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
@@ -10,7 +12,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 from starlette.middleware.base import BaseHTTPMiddleware, RequestResponseEndpoint
 from starlette.requests import Request
-from starlette.responses import FileResponse, Response
+from starlette.responses import Response
 from starlette.routing import Route
 
 from cst2lib.corpus import load_corpus
@@ -40,7 +42,9 @@ _CONFIG = {
 
 
 def _warm_up() -> None:
-    """Compile the kernel and read the corpus before anyone presses Play."""
+    """Compile the kernel and read the corpus, unless someone has already pressed Play."""
+    if ROOM.busy:
+        return
     try:
         from cst2lib import train
 
@@ -50,28 +54,34 @@ def _warm_up() -> None:
         logging.getLogger("cst2").exception("Could not prepare for training")
 
 
-_warming = threading.Timer(1.5, _warm_up)
-_warming.daemon = True
+@cache
+def _packed_plotly() -> bytes:
+    warming = threading.Timer(4, _warm_up)  # by then the first picture is on the screen
+    warming.daemon = True
+    warming.start()
+    return gzip.compress((files("plotly") / "package_data" / "plotly.min.js").read_bytes(), 3)
 
 
-async def _plotly(request: Request) -> Response:
-    if _warming.ident is None:  # the first picture is on its way, so there is now time for it
-        _warming.start()
-    script = str(files("plotly") / "package_data" / "plotly.min.js")
-    return FileResponse(script, headers={"Cache-Control": "max-age=86400"})
+def _plotly(request: Request) -> Response:
+    """Packed once. The server would pack it again for each visitor, and keep the rest waiting."""
+    headers = {"Cache-Control": "max-age=86400", "Content-Encoding": "gzip"}
+    return Response(_packed_plotly(), headers=headers, media_type="text/javascript")
 
 
-async def _recognise(request: Request, respond: RequestResponseEndpoint) -> Response:
+async def _greet(request: Request, respond: RequestResponseEndpoint) -> Response:
+    """With the page go the visitor's cookie, and word to fetch Plotly at once."""
     response = await respond(request)
-    if COOKIE not in request.cookies and "text/html" in response.headers.get("content-type", ""):
-        response.set_cookie(COOKIE, uuid.uuid4().hex, httponly=True)
+    if "text/html" in response.headers.get("content-type", ""):
+        response.headers["Link"] = "</plotly.min.js>; rel=preload; as=script"
+        if COOKIE not in request.cookies:
+            response.set_cookie(COOKIE, uuid.uuid4().hex, httponly=True)
     return response
 
 
 app = st.App(
     Path(__file__).with_name("layout.py"),
     routes=[Route("/plotly.min.js", _plotly)],
-    middleware=[Middleware(BaseHTTPMiddleware, dispatch=_recognise)],
+    middleware=[Middleware(BaseHTTPMiddleware, dispatch=_greet)],
 )
 
 

@@ -1,7 +1,9 @@
 """Ways to put things on a page. Anything that a user may have written goes through these."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -10,7 +12,7 @@ import streamlit as st
 
 from cst2lib.errors import Cst2Error
 from cst2lib.experiments import Result
-from cst2lib.figures import plain, plot_figure, result_view
+from cst2lib.figures import claims_view, plain, plot_figure, result_view
 from cst2lib.figures.board import player_script
 from cst2lib.figures.style import Html, stylesheet
 
@@ -26,7 +28,8 @@ def styles() -> None:
 def mount(key: str, data: dict[str, Any], **callbacks: Any) -> None:
     """Streamlit's own chart is rebuilt for each new figure, and flickers. This one is redrawn."""
     component = st.components.v2.component("cst2", js=_SCRIPT, isolate_styles=False)
-    component(key=key, data=data, **callbacks)
+    # As text, since Streamlit would import pandas to look for tables in a dict.
+    component(key=key, data=json.dumps(data), **callbacks)
 
 
 def chart(key: str, figure: go.Figure, height: int | None = None) -> None:
@@ -60,9 +63,11 @@ def labels(*texts: str) -> None:
 
 
 def result(result: Result) -> None:
-    words, pictures = st.columns(2, gap="large") if result.plots else (st.container(),) * 2
-    with words:
-        view(result_view(result))
-    with pictures:
-        for number, plot in enumerate(result.plots):
-            chart(f"{result.name}-{number}", plot_figure(plot))
+    text(result.title, "heading")
+    view(claims_view(result.claims))
+    for first in range(0, len(result.plots), 2):
+        pair = result.plots[first : first + 2]
+        for plot, column in zip(pair, st.columns(len(pair)), strict=True):
+            with column:
+                chart(f"{result.name}-{result.plots.index(plot)}", plot_figure(plot))
+    view(result_view(replace(result, claims=())))

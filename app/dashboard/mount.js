@@ -9,7 +9,8 @@ function plotlyLoaded() {
   }));
 }
 
-export default function ({ data, parentElement, setTriggerValue }) {
+export default function ({ data: text, parentElement, setTriggerValue }) {
+  const data = JSON.parse(text);
   let root = parentElement.querySelector(".cst2");
   if (!root) {
     root = Object.assign(document.createElement("div"), { className: "cst2" });

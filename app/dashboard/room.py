@@ -60,6 +60,10 @@ class Room:
         self._lock = threading.RLock()
         self._caretaker: threading.Thread | None = None
 
+    @property
+    def busy(self) -> bool:
+        return bool(self._jobs)
+
     def visit(self, token: str) -> Visitor:
         with self._lock:
             visitor = self._visitors[token] = self._visitors.pop(token, None) or Visitor()

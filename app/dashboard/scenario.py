@@ -25,10 +25,10 @@ NETWORKS = {
 _PRESETS: dict[str, Options] = {**PIPELINES, **NETWORKS}
 
 WAYS = {
-    "none": "no tagger",
-    "cascade": "frozen cascade",
-    "multitask": "multi-task",
-    "consolidation": "consolidation",
+    "none": ("no tagger", "The chunker reads words alone."),
+    "cascade": ("frozen cascade", "The chunker also reads a tagger, which stays as it is."),
+    "multitask": ("multi-task", "Tagger and chunker share layers, and each has its own loss."),
+    "consolidation": ("consolidation", "A cascade whose tagger learns from the chunker’s loss."),
 }
 _TASKS = {
     "pos": "POS",
@@ -46,7 +46,7 @@ def title(name: str) -> str:
     """A preset's or a recording's name in words. Any other name stays as it is."""
     kind, _, rest = name.partition("-")
     if kind == "joining" and rest in WAYS:
-        return f"Joining: {WAYS[rest]}"
+        return f"Joining: {WAYS[rest][0]}"
     if kind == "net" and (name in NETWORKS or name in recording_names()):
         task, _, preset = rest.partition("-")
         return _TASKS[task] + f" network: {_NETWORK_PRESETS.get(preset, preset)}" * bool(preset)
@@ -118,6 +118,8 @@ class Scenario:
             return "Changed: " + ", ".join(f"{name} = {value}" for name, value in self.changes)
         if self.is_network:
             return network_presets.SUMMARIES[self.preset.rpartition("-")[2]]
+        if way := WAYS.get(self.preset.removeprefix("joining-")):
+            return way[1]
         return presets.SUMMARIES.get(self.preset, "")
 
     @property

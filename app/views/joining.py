@@ -5,24 +5,30 @@ import streamlit as st
 from cst2lib import figures
 from cst2lib.experiments import load_result
 from cst2lib.figures import story
+from cst2lib.runs import Run
 from dashboard import display, session
 from dashboard.scenario import WAYS, Scenario, recording
 
-runs = {title: recording(f"joining-{way}") for way, title in WAYS.items()}
-display.text("Four ways to join a tagger to a chunker: same networks, same steps", "heading")
-display.labels("Recordings of one seed", story.data(runs["no tagger"]))
-left, right = st.columns(2, gap="large")
-with left:
-    display.chart("f", figures.overlay(runs, "f1"), 400)
-with right:
-    display.chart("tags", figures.overlay(runs, "pos_accuracy"), 400)
-with st.container(horizontal=True, vertical_alignment="center"):
+# The frozen cascade is consolidation's control.
+COLOURS = (figures.SERIES[1], figures.CONTROL, figures.SERIES[2], figures.OURS)
+
+
+def card(way: str, run: Run, colour: str) -> str:
+    name, sentence = WAYS[way]
+    tags = "" if run.end.pos_accuracy is None else f" · tags <b>{run.end.pos_accuracy:.1f} %</b>"
+    return (
+        f'<div class="card" style="border-top:.3em solid {colour}"><b>{name}</b>: '
+        f'F <b>{run.end.f1:.2f}</b>{tags}<div class="note">{sentence}</div></div>'
+    )
+
+
+def actions() -> None:
     way = st.segmented_control(
         "Way",
         list(WAYS),
         default="consolidation",
         required=True,
-        format_func=WAYS.__getitem__,
+        format_func=lambda way: WAYS[way][0],
         label_visibility="collapsed",
     )
     if st.button("Replay it"):
@@ -36,4 +42,20 @@ with st.container(horizontal=True, vertical_alignment="center"):
         session.choose(live)
         session.train()
         st.switch_page("views/watch.py")
+
+
+runs = {way: recording(f"joining-{way}") for way in WAYS}
+with st.container(horizontal=True, vertical_alignment="center"):
+    heading = "Four ways to join a tagger to a chunker: same networks, same steps"
+    display.text(heading, "heading", "content")
+    display.labels("Recordings of one seed", story.data(runs["none"]), "Our comparison")
+cards = "".join(map(card, runs, runs.values(), COLOURS))
+display.view(figures.Html(f'<div class="cards">{cards}</div>'))
+named = {WAYS[way][0]: run for way, run in runs.items()}
+for measure, column in zip(("f1", "pos_accuracy"), st.columns(2, gap="large"), strict=True):
+    with column:
+        display.chart(measure, figures.overlay(named, measure, colours=COLOURS), 390)
+with st.container(horizontal=True, vertical_alignment="center"):
+    actions()
+display.text("The stored result, and its verdicts", "heading")
 display.view(figures.result_view(load_result("joining")))

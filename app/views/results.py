@@ -1,41 +1,41 @@
 """Results: the papers' numbers beside ours, and a verdict on each claim."""
 
-from contextlib import suppress
+from collections import Counter
 
 import streamlit as st
 
 from cst2lib import figures
-from cst2lib.errors import Cst2Error
 from cst2lib.experiments import EXPERIMENTS, Result, load_result
 from dashboard import display
 
-
-def stored(section: str) -> list[Result]:
-    found = []
-    for name in EXPERIMENTS[section]:
-        with suppress(Cst2Error):
-            found.append(load_result(name))
-    return found
+OVERVIEW = "Every claim and its verdict"
 
 
-with st.container(horizontal=True, vertical_alignment="center"):
-    section = st.segmented_control(
-        "Paper",
-        list(EXPERIMENTS),
-        default=next(iter(EXPERIMENTS)),
-        required=True,
-        label_visibility="collapsed",
-    )
-    results = {result.title: result for result in stored(section)}
-    title = st.selectbox(
-        "Result", ["Every claim and its verdict", *results], label_visibility="collapsed"
-    )
-if title in results:
-    display.result(results[title])
-elif results:
-    for result in results.values():
+def overview(results: list[Result]) -> None:
+    verdicts = Counter(claim.verdict for result in results for claim in result.claims)
+    display.labels(*(f"{verdict}: {count}" for verdict, count in verdicts.most_common()))
+    for result in results:
         if result.claims:
             display.text(result.title, "heading")
             display.view(figures.claims_view(result.claims))
-else:
-    display.text("Nothing is stored for this section. cst2 reproduce makes the results.", "lead")
+
+
+section = st.segmented_control(
+    "Paper",
+    list(EXPERIMENTS),
+    default=next(iter(EXPERIMENTS)),
+    required=True,
+    label_visibility="collapsed",
+)
+menu, page = st.columns([1, 3], gap="medium")
+results = {}
+for name in EXPERIMENTS[section]:
+    with page, display.problems():
+        result = load_result(name)
+        results[result.title] = result
+title = menu.radio("Result", [OVERVIEW, *results], label_visibility="collapsed")
+with page:
+    if title in results:
+        display.result(results[title])
+    else:
+        overview(list(results.values()))

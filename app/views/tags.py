@@ -3,6 +3,7 @@
 import streamlit as st
 
 from cst2lib import figures
+from cst2lib.figures.curves import close_up
 from cst2lib.figures.tags import tag_key
 from cst2lib.runs import Run, Snapshot
 from cst2lib.scoring import Confusion
@@ -66,7 +67,7 @@ def page() -> None:
         else:
             display.text("The test sentences have no tags to compare with the tagger’s.", "lead")
     with right:
-        display.chart("in-use", figures.tags_in_use_curve(run, index), 250)
+        display.chart("in-use", close_up(figures.tags_in_use_curve(run, index), run), 250)
         words(run, snapshot)
 
 

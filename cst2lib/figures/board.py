@@ -1,5 +1,6 @@
 """A run laid out for `player.js`: panels with the whole run's curves, and a frame a snapshot."""
 
+from collections import Counter
 from importlib.resources import files
 from typing import Any
 
@@ -7,13 +8,14 @@ import plotly.graph_objects as go
 
 from cst2lib.corpus import Sentence, example_sentences
 from cst2lib.figures import curves, story
-from cst2lib.figures.numbers import transition_matrix
+from cst2lib.figures.numbers import signed_matrix
 from cst2lib.figures.sentences import sentence_view
 from cst2lib.figures.style import plain
 from cst2lib.figures.tags import noun_table
 from cst2lib.runs import Run, Snapshot
 
 _SPANS = {"chunk": "Chunk", "ner": "Entity", "srl": "Role"}
+_MOST_LABELS = 17
 
 
 def player_script() -> str:
@@ -44,14 +46,35 @@ def _figures(run: Run, like: Run | None) -> dict[str, go.Figure]:
     elif run.start.effective_tags is not None:
         figures["usage"] = curves.tags_in_use_curve(run)
     if len(figures) < 2 and run.start.transitions:
-        figures["transitions"] = transition_matrix(run)
+        figures["transitions"] = _transitions(run, like)
     if len(figures) < 2:
         figures["loss"] = curves.overlay([run], "loss")
     for name, figure in figures.items():
         figure.update_layout(showlegend=False, margin={"t": 8, "b": 0, "l": 0})
         if name != "transitions":  # the panel's heading names the axis and the lines
-            figure.update_layout(yaxis_title=None)
+            curves.close_up(figure, run).update_layout(yaxis_title=None)
     return figures
+
+
+def _labels_shown(run: Run) -> list[int]:
+    """As many labels as can be read from the back of a room: those of the commonest kinds."""
+    examples = (sentence.layers.get(run.task, ()) for sentence in example_sentences())
+    kinds = Counter(label.split("-", 1)[-1] for labels in examples for label in labels)
+    order = sorted(range(len(run.labels)), key=lambda n: -kinds[run.labels[n].split("-", 1)[-1]])
+    return order[:_MOST_LABELS]
+
+
+def _scores(snapshot: Snapshot, shown: list[int]) -> list[list[float]]:
+    return [[snapshot.transitions[a][b] for b in shown] for a in shown]
+
+
+def _transitions(run: Run, like: Run | None) -> go.Figure:
+    shown = _labels_shown(run)
+    names, last = [run.labels[number] for number in shown], (like or run).end
+    limit = max((abs(score) for row in last.transitions for score in row), default=0)
+    figure = signed_matrix(_scores(run.end, shown), names, names, limit=limit)
+    figure.update_xaxes(title="next label", dtick=1, tickangle=-90)
+    return figure.update_yaxes(dtick=1)
 
 
 def _last_due(run: Run, like: Run | None) -> int:
@@ -90,7 +113,7 @@ def _frame(run: Run, index: int, example: int | None, figures: list[str]) -> dic
         panels["nouns"] = {"html": noun_table(now.confusion, run.end.confusion).body}
     frame: dict[str, Any] = {"step": now.step, "story": story.narrate(run, index), "panels": panels}
     if "transitions" in figures:
-        frame["z"] = [[round(score, 2) for score in row] for row in now.transitions]
+        frame["z"] = _scores(now, _labels_shown(run))
     return frame
 
 
@@ -98,6 +121,7 @@ def _sentence(run: Run, sentence: Sentence) -> dict[str, str]:
     gold, confusion = gold_example(sentence), run.start.confusion
     if gold and confusion and not set(gold["pos"]) & set(confusion.true) & set(confusion.predicted):
         gold = None  # another tag set than the example's
+    gold = gold if gold and run.task in gold.layers else None
     key = '<span class="key differs">orange: not the gold label</span>' if gold else ""
     length = sum(max(2.3, 0.5 * len(word) + 0.5) for word in sentence.words)  # in em, roughly
     view = sentence_view(sentence, gold, layer=run.task).body
@@ -120,7 +144,8 @@ def _heading(run: Run, now: Snapshot, figure: str) -> str:
         return f"Effective number of tags {_number(now.effective_tags, 'tags', '.1f')}"
     if figure == "loss":
         return f"Loss {_number(now.loss, 'ours', '.3f')}"
-    return 'Transition scores <span class="key note">which label may follow which</span>'
+    some = f"{_MOST_LABELS} of the labels; " * (len(run.labels) > _MOST_LABELS)
+    return f'Transition scores <span class="key note">{some}row → column</span>'
 
 
 def _number(value: float | None, look: str, digits: str, unit: str = "") -> str:

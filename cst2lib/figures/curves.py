@@ -53,7 +53,7 @@ def f_curve(run: Run, upto: int | None = None, *, like: Run | None = None) -> go
     levels = {_LEVELS[name]: f1 for name, (_, _, f1) in quoted.items()}
     values = list(levels.values())
     for each in filter(None, (run, like)):
-        values += series(each, "f1")[1] + series(each, "control_f1")[1]
+        values += _worth_showing(each, "f1") + series(each, "control_f1")[1]
     return _chart(lines, run.total_steps, "F", _rounded_range(values), levels)
 
 
@@ -74,20 +74,62 @@ def tags_in_use_curve(run: Run, upto: int | None = None) -> go.Figure:
     return _chart(lines, run.total_steps, MEASURES["tags_in_use"], (0, 1.1 * most))
 
 
-def overlay(runs: Sequence[Run] | Mapping[str, Run], measure: str = "f1") -> go.Figure:
+def overlay(
+    runs: Sequence[Run] | Mapping[str, Run],
+    measure: str = "f1",
+    *,
+    colours: Sequence[str] | None = None,
+) -> go.Figure:
     """One of `MEASURES` for several runs. For F, each run's control is dashed in its colour."""
     named = runs.items() if isinstance(runs, Mapping) else [(run.name, run) for run in runs]
-    lines = []
+    lines, colours = [], colours or style.SERIES
     for number, (name, run) in enumerate(named):
-        colour = style.SERIES[number % len(style.SERIES)]
-        marker = {"symbol": style.MARKERS[number % len(style.MARKERS)], "size": 8, "maxdisplayed": 12}
+        colour = colours[number % len(colours)]
+        marker = {
+            "symbol": style.MARKERS[number % len(style.MARKERS)],
+            "size": 8,
+            "maxdisplayed": 12,
+        }
         if measure == "f1":
             control = _line(run, "control_f1", None, f"{plain(name)}: control", colour, "dash")
             lines.append(control | {"legendgroup": str(number), "showlegend": False})
         line = _line(run, measure, None, plain(name), colour)
         lines.append(line | {"legendgroup": str(number), "marker": marker})
     last = max((run.total_steps for _, run in named), default=1)
-    return _chart(lines, last, MEASURES[measure], None).update_layout(showlegend=True)
+    values = [value for _, run in named for value in _worth_showing(run, measure)]
+    trimmed = measure != "loss" and any(run.system == "network" for _, run in named)
+    values += [y for line in lines if line["line"]["dash"] == "dash" for y in line["y"]]
+    y_range = _rounded_range(values) if trimmed else None
+    return _chart(lines, last, MEASURES[measure], y_range).update_layout(showlegend=True)
+
+
+def close_up(figure: go.Figure, run: Run) -> go.Figure:
+    """Under a tag budget nearly everything happens early, so t goes on a square-root scale."""
+    if not (run.settings.get("budget") and run.total_steps):
+        return figure
+    for line in figure.data:
+        line.x = [round(math.sqrt(step), 1) for step in line.customdata]
+    top = 10 ** math.floor(math.log10(run.total_steps))
+    ticks = [
+        t for t in (0, top / 50, top / 10, top / 2, top, 2 * top, 5 * top) if t <= run.total_steps
+    ]
+    return figure.update_xaxes(
+        range=(0, 1.01 * math.sqrt(run.total_steps)),
+        tickvals=[math.sqrt(tick) for tick in ticks],
+        ticktext=[_short(tick) for tick in ticks],
+        title_text="t: training words seen (square-root scale)",
+    )
+
+
+def _short(count: float) -> str:
+    size, suffix = (1e6, "M") if count >= 1e6 else (1e3, "k") if count >= 1e3 else (1, "")
+    return f"{count / size:g}{suffix}"
+
+
+def _worth_showing(run: Run, measure: str) -> list[float]:
+    """An untrained network scores next to nothing. An axis with room for it flattens the rest."""
+    values = series(run, measure)[1]
+    return values[1:] if run.system == "network" and measure != "loss" else values
 
 
 def _line(
@@ -98,12 +140,13 @@ def _line(
         "type": "scatter",
         "x": steps,
         "y": values,
+        "customdata": steps,
         "name": name,
         "mode": "lines+markers" if dash == "solid" else "lines",
         "line": {"color": colour, "width": 4 if dash == "solid" else 3, "dash": dash},
         "marker": {"size": 5},
-        "cliponaxis": False,
-        "hovertemplate": "%{y:.2f} at t = %{x:,}",
+        "cliponaxis": run.system == "network",
+        "hovertemplate": "%{y:.2f} at t = %{customdata:,}",
         "showlegend": bool(steps),
     }
 

@@ -44,7 +44,9 @@ def transition_matrix(run: Run, upto: int = -1) -> go.Figure:
     """The learned score of each label after each other, on the scale of the run's last snapshot."""
     limit = float(np.abs(np.array(run.end.transitions)).max(initial=0))
     figure = signed_matrix(run.snapshots[upto].transitions, run.labels, run.labels, limit=limit)
-    return figure.update_layout(xaxis_title="next label", yaxis_title="label", height=560)
+    ticks = {"dtick": 1, "tickfont": {"size": 11 if len(run.labels) > 25 else 14}}
+    figure.update_xaxes(ticks, tickangle=-90).update_yaxes(ticks)
+    return figure.update_layout(xaxis_title="next label", yaxis_title="label", height=640)
 
 
 def bars(

@@ -16,7 +16,7 @@ function drawFigure(element, { data, layout }) {
 
 function traceAt(trace, frame) {
   if (trace.type === "heatmap") return { ...trace, z: frame.z };
-  const count = trace.x.filter((step) => step <= frame.step).length;
+  const count = trace.customdata.filter((step) => step <= frame.step).length;
   return { ...trace, x: trace.x.slice(0, count), y: trace.y.slice(0, count) };
 }
 

@@ -17,7 +17,8 @@ def method(run: Run) -> str:
     """Whose method this is: the published one, a variant of it, or one with our additions."""
     if run.system == "network":
         joined = run.settings.get("joining") in ("cascade", "consolidation", "multitask")
-        return "Collobert’s network" + ", joined to a tagger" * joined
+        kind = "language model" if run.task == "lm" else "network"
+        return f"Collobert’s {kind}" + ", joined to a tagger" * joined
     try:
         settings = Settings().but(**run.settings)
     except Cst2Error:
@@ -51,7 +52,8 @@ def narrate(run: Run, index: int) -> str:
         return (
             "t = 0: the tagger and the chunker have each been trained alone, on their own labels."
         )
-    return " ".join(filter(None, (_tags(run, now), _score(run.start, now))))
+    score = _network_score(run, index) if run.system == "network" else _score(run.start, now)
+    return " ".join(filter(None, (_tags(run, now), score)))
 
 
 def _tags(run: Run, now: Snapshot) -> str:
@@ -60,7 +62,7 @@ def _tags(run: Run, now: Snapshot) -> str:
         return "The tagger invents its own tags from the chunker’s errors."
     if before is None or after is None:
         return ""
-    if now.confusion and run.start.confusion and has_nouns(now.confusion):
+    if after < before and now.confusion and run.start.confusion and has_nouns(now.confusion):
         first, *others = papers.NOUN_TAGS
         share = now.confusion.share(others, first)
         if share > run.start.confusion.share(others, first) + 20:
@@ -71,9 +73,16 @@ def _tags(run: Run, now: Snapshot) -> str:
     return f"Tag accuracy has gone from {before:.0f} % to {after:.0f} %."
 
 
+def _network_score(run: Run, index: int) -> str:
+    last, now = run.snapshots[index - 1 : index + 1]
+    if now.f1 is None or last.f1 is None:
+        return "" if now.loss is None else f"The loss is {now.loss:.3f}."
+    return f"At epoch {now.epoch:.3g}, F is {_gap(now.f1, last.f1)} the snapshot before."
+
+
 def _score(start: Snapshot, now: Snapshot) -> str:
     if now.f1 is None or start.f1 is None:
-        return "" if now.loss is None else f"The loss is {now.loss:.3f}."
+        return ""
     control = "" if now.control_f1 is None else f" and {_gap(now.f1, now.control_f1)} its control"
     return f"F is {_gap(now.f1, start.f1)} its start{control}."
 

@@ -170,9 +170,11 @@ def test_a_typed_sentence_stays_text_and_the_run_downloads_and_opens_again(visit
 
 def test_a_network_s_transition_matrix_forms_as_it_is_played(visit):
     page, run = visit("/?preset=net-chunk-sll"), load_recording("net-chunk-sll")
-    matrix = "document.querySelector('.transitions-panel .js-plotly-plot')?.data?.[0].z"
+    matrix = "document.querySelector('.transitions-panel .js-plotly-plot')?.data?.[0]"
     for number in (len(run.snapshots) - 1, 1):
         points(page)
         page.get_by_label("Rewind").fill(str(number))
         shows_points(page, number + 1)
-        assert page.evaluate(matrix) == list(map(list, run.snapshots[number].transitions))
+        drawn, scores = page.evaluate(matrix), run.snapshots[number].transitions
+        labels = [run.labels.index(label) for label in drawn["x"]]
+        assert drawn["z"] == [[scores[a][b] for b in labels] for a in labels]

@@ -59,7 +59,7 @@ class Tab:
 
     @property
     def mounted(self):
-        return [json.loads(each.proto.json) for each in self.app.get("bidi_component")]
+        return [json.loads(json.loads(each.proto.json)) for each in self.app.get("bidi_component")]
 
 
 @pytest.fixture(scope="module")
@@ -200,7 +200,7 @@ def test_the_results_page_has_every_claim_and_every_result(section):
     results = [load_result(name) for name in EXPERIMENTS[section]]
     assert tab.markup.count('class="claim"') == sum(len(result.claims) for result in results) > 0
     for result in results:
-        assert " ".join(result.method.split()) in tab.set("selectbox", "Result", result.title).text
+        assert " ".join(result.method.split()) in tab.set("radio", "Result", result.title).text
         assert len(tab.mounted) == len(result.plots)
 
 
