@@ -98,7 +98,7 @@ def _is_flat(cells: Sequence[str]) -> bool:
 
 
 def _is_filler(cells: Sequence[str]) -> bool:
-    return 2 * sum(cell in _FILLERS for cell in cells) > len(cells)
+    return 2 * sum(cell in _FILLERS for cell in cells) >= len(cells)
 
 
 def _phrase_columns(sample: list[tuple[str, ...]], spans: list[int]) -> list[int]:

@@ -1,8 +1,10 @@
 """Files in CoNLL-2005's notation."""
 
+from itertools import groupby
+
 import pytest
 
-from cst2lib.corpus import corpus_from_files, read_file
+from cst2lib.corpus import corpus_from_files, read_file, to_spans
 from cst2lib.errors import Cst2Error
 
 # Word, POS, parse, entities, sense, verb, and then a column for each verb.
@@ -32,6 +34,26 @@ def test_each_verb_gets_a_sentence():
     assert sentences[0].words == ("The", "otter", "ate", "fish")
     assert sentences[0]["pos"] == ("DT", "NN", "VBD", "NN")
     assert sentences[0]["parse"] == ("(S(NP*", "*)", "(VP*", "(NP*)))")
+
+
+def as_conll_2005(propositions):
+    for _, group in groupby(propositions, lambda sentence: id(sentence.words)):
+        verbs = list(group)
+        columns = [verbs[0].words, verbs[0]["pos"], verbs[0]["parse"]]
+        for verb in verbs:
+            columns.append(cells := ["*"] * len(verb))
+            for start, end, kind in to_spans(verb["srl"]):
+                cells[start] = f"({kind}*"
+                cells[end - 1] += ")"
+        yield "".join("  ".join(row) + "\n" for row in zip(*columns, strict=True))
+
+
+@pytest.mark.parametrize(
+    "name", ["builtin-roles", pytest.param("propbank-ewt", marks=pytest.mark.corpus)]
+)
+def test_a_corpus_reads_back(name, real_corpus):
+    propositions = real_corpus(name).test
+    assert read_file("\n".join(as_conll_2005(propositions)).encode()).sentences == propositions
 
 
 def test_words_pasted_beside_a_props_file():
