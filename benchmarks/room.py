@@ -25,6 +25,7 @@ from typing import Any
 import psutil
 from playwright.sync_api import sync_playwright
 from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ClientState_pb2 import ClientState
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import connect
 from websockets.typing import Subprotocol
@@ -78,11 +79,9 @@ class Visitor:
 
     def ask(self, page: str, preset: str, **state: Any) -> float:
         """Open a page, or act on it, and return the seconds that the answer took."""
-        began, request = (
-            time.perf_counter(),
-            {"page_name": page, "query_string": f"preset={preset}"},
-        )
-        self.socket.send(BackMsg(rerun_script=request | state).SerializeToString())
+        request = ClientState(page_name=page, query_string=f"preset={preset}", **state)
+        began = time.perf_counter()
+        self.socket.send(BackMsg(rerun_script=request).SerializeToString())
         while True:
             reply = ForwardMsg.FromString(bytes(self.socket.recv(decode=False)))
             kind = reply.WhichOneof("type")

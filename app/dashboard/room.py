@@ -66,7 +66,8 @@ class Room:
 
     def visit(self, token: str) -> Visitor:
         with self._lock:
-            visitor = self._visitors[token] = self._visitors.pop(token, None) or Visitor()
+            visitor = self._visitors.pop(token, Visitor())
+            self._visitors[token] = visitor  # last, as the most lately seen
             visitor.seen = time.monotonic()
             if len(self._visitors) > MOST_VISITORS:
                 del self._visitors[next(iter(self._visitors))]

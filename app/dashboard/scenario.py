@@ -42,6 +42,11 @@ _NETWORK_PRESETS = {"wll": "word-level", "sll": "sentence-level", "best-lm": "be
 recording = cache(load_recording)
 
 
+def uploaded_corpus(upload: tuple[Reading, ...], task: str) -> Corpus:
+    train, *test = upload
+    return corpus_from_files(train, test[0] if test else None, layer=task)
+
+
 def title(name: str) -> str:
     """A preset's or a recording's name in words. Any other name stays as it is."""
     kind, _, rest = name.partition("-")
@@ -148,7 +153,7 @@ class Scenario:
         if self.corpus == "upload":
             if not upload:
                 raise Cst2Error("This link trains on an upload. Add one on the page Your data.")
-            return corpus_from_files(*upload, layer=getattr(self.settings, "task", "chunk"))
+            return uploaded_corpus(upload, getattr(self.settings, "task", "chunk"))
         if not self.is_network:
             return load_corpus(None if self.corpus == "auto" else self.corpus)
         builtin = network_presets.BUILTIN[self.settings.task]

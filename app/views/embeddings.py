@@ -29,6 +29,10 @@ def build() -> tuple[Any, None]:
     return networks.LanguageTrainer(text, settings, SUBJECT, text_name="builtin"), None
 
 
+def train() -> None:
+    ROOM.submit(session.visitor(), SUBJECT, SUBJECT, build, None)
+
+
 def show(word: str, sides: dict[str, Neighbours]) -> None:
     found = {title: neighbours(word) for title, neighbours in sides.items()}
     for (title, pairs), column in zip(found.items(), st.columns(2, gap="large"), strict=True):
@@ -60,10 +64,8 @@ def live(word: str) -> None:
     elif networks.has_torch():
         if job and job.state == "failed":
             display.error(session.status(job))
-        task = (session.visitor(), SUBJECT, SUBJECT, build, None)
         with controls.offer("Learn embeddings from the built-in grammar’s sentences"):
-            label = "Train a small language model now"
-            st.button(label, type="primary", on_click=ROOM.submit, args=task)
+            st.button("Train a small language model now", type="primary", on_click=train)
     else:
         display.text(session.NO_TORCH, "lead")
 

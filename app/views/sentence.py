@@ -14,7 +14,11 @@ Labelled = dict[str, list[Sentence]]
 
 @st.cache_resource(max_entries=4, ttl=600, show_spinner="Labelling the test sentences")
 def labelled(identity: str, _weights: Weights) -> Labelled:
-    return {name: model.tag_all(_weights.test) for name, model in _weights.models.items()}
+    test, task = _weights.test, _weights.run.task
+    if _weights.run.system == "pipeline":
+        return {name: model.tag_all(test) for name, model in _weights.models.items()}
+    pairs = zip(test, _weights.models["after"].predict(test), strict=True)  # roles: the given verb
+    return {"after": [Sentence(gold.words, {task: tuple(labels)}) for gold, labels in pairs]}
 
 
 def typed(weights: Weights) -> None:
@@ -23,14 +27,18 @@ def typed(weights: Weights) -> None:
             "Type any sentence", EXAMPLE, max_chars=500, key="typed", persist_state="session"
         )
     )
-    if not words:
-        return
-    with display.problems():
+    if weights.run.settings.get("tags") == "gold":
+        display.text("This chunker reads the corpus’s own tags, and typed text has none.", "lead")
+    elif words and weights.run.system == "network":
+        sentence = weights.models["after"].tag(words)
+        for layer in sentence.layers:  # a role network gives one for each verb
+            if layer.startswith(weights.run.task):
+                display.view(figures.sentence_view(sentence, layer=layer), "large")
+    elif words:
         versions = {name: model.tag(words) for name, model in weights.models.items()}
         display.view(figures.comparison_view(versions, layer=weights.run.task), "large")
-    if "before" in weights.models:
         display.text(
-            "Before is the model at t = 0. The control had the same further steps as after, but "
+            "Before is the model at t = 0. A control has had the same further steps as after, "
             "with its tagger frozen. Orange marks what differs from before.",
             "note",
         )
@@ -65,7 +73,7 @@ weights = controls.weights("Label any sentence before and after consolidation")
 tabs = st.tabs(
     ["Your sentence", "Fixed and broken", "Scores by kind"], key="tab", on_change="rerun"
 )
-with tabs[0]:
+with tabs[0], display.problems():
     typed(weights)
 if tabs[1].open or tabs[2].open:
     versions = labelled(weights.id, weights)
@@ -77,5 +85,9 @@ if tabs[1].open or tabs[2].open:
     with tabs[2]:
         if weights.run.task == "pos":
             display.text("This network gives tags, not spans.")
+        elif weights.run.task == "srl":
+            display.text(
+                f"F is {weights.run.end.f1:.2f}, scored by whole arguments as in CoNLL-2005."
+            )
         else:
             display.view(changes.scores_table(weights.test, versions, weights.run.task))

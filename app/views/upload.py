@@ -5,10 +5,10 @@ from typing import Any
 import streamlit as st
 
 from cst2lib import figures
-from cst2lib.corpus import Reading, corpus_from_files, example_sentences, read_file
+from cst2lib.corpus import Reading, example_sentences, read_file
 from dashboard import display, session
 from dashboard.room import ROOM
-from dashboard.scenario import NETWORKS, PIPELINES, Scenario, title
+from dashboard.scenario import NETWORKS, PIPELINES, Scenario, title, uploaded_corpus
 
 COLUMNS = {
     "word": "Words",
@@ -37,7 +37,7 @@ def read(files: list[Any], columns: dict[str, str]) -> None:
 def offer_training(readings: tuple[Reading, ...]) -> None:
     layers = readings[0].layers
     task = next((layer for layer in ("srl", "chunk", "ner", "pos") if layer in layers), "chunk")
-    for note in corpus_from_files(*readings, layer=task).notes:
+    for note in uploaded_corpus(readings, task).notes:
         display.text(note, "note")
     presets = [*PIPELINES] if task == "chunk" else []
     presets += [name for name, settings in NETWORKS.items() if settings.task == task]

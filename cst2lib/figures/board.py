@@ -43,7 +43,7 @@ def _figures(run: Run, like: Run | None) -> dict[str, go.Figure]:
         figures["f1"] = curves.f_curve(run, like=like)
     if run.start.pos_accuracy is not None:
         figures["accuracy"] = curves.accuracy_curve(run)
-    elif run.start.effective_tags is not None:
+    elif run.start.tag_words and run.start.effective_tags is not None:
         figures["usage"] = curves.tags_in_use_curve(run)
     if len(figures) < 2 and run.start.transitions:
         figures["transitions"] = _transitions(run, like)

@@ -32,7 +32,7 @@ def scores_table(gold: Sentences, versions: Mapping[str, Sentences], layer: str)
         found = [s[layer] for s in predicted]
         scores.append({"all kinds": score_spans(wanted, found)} | score_by_kind(wanted, found))
     counts = {kind: score.gold for each in scores for kind, score in each.items()}
-    rows = []
+    rows: list[tuple] = []
     for kind in sorted(counts, key=lambda kind: -counts[kind]):
         ours = [each.get(kind, Score(0, 0, 0)) for each in scores]
         cells = [x for s in ours for x in (s.precision, s.recall, s.f1)]

@@ -98,7 +98,8 @@ def overlay(
     last = max((run.total_steps for _, run in named), default=1)
     values = [value for _, run in named for value in _worth_showing(run, measure)]
     trimmed = measure != "loss" and any(run.system == "network" for _, run in named)
-    values += [y for line in lines if line["line"]["dash"] == "dash" for y in line["y"]]
+    if measure == "f1":
+        values += [value for _, run in named for value in series(run, "control_f1")[1]]
     y_range = _rounded_range(values) if trimmed else None
     return _chart(lines, last, MEASURES[measure], y_range).update_layout(showlegend=True)
 

@@ -29,7 +29,8 @@ def merging_tags(confusion: Confusion, count: int = 4) -> tuple[list[str], list[
         for given, words in zip(confusion.predicted, row, strict=True)
     )
     if set(confusion.true).isdisjoint(confusion.predicted):  # a random start's unnamed nodes
-        rows, columns = (list(dict.fromkeys(move[side] for move in moves)) for side in (2, 3))
+        rows = list(dict.fromkeys(true for *_, true, _ in moves))
+        columns = list(dict.fromkeys(given for *_, given in moves))
         return rows[:count], columns[:count]
     tags = list(dict.fromkeys(tag for *_, true, given in moves for tag in (given, true)))
     return tags[:count], tags[:count]

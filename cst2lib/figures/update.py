@@ -148,6 +148,7 @@ def _moves(moves: Sequence[Move]) -> str:
             "✓" if math.isclose(move.gradient, move.numeric, rel_tol=_AGREEMENT) else "✗",
         )
         for move in moves
+        if move.gradient
     ]
     columns = ("Feature", "Node", "Weight", "Gradient", "Finite difference", "")
-    return table(columns, rows).body if rows else "<p>None.</p>"
+    return table(columns, rows).body if rows else "<p>None: their gradient is zero.</p>"

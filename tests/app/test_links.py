@@ -51,7 +51,7 @@ def test_no_two_runs_on_offer_share_a_title():
     assert len({title(name) for name in names}) == len(names)
 
 
-@pytest.mark.parametrize("address", sorted(set(re.findall(r"\((http://localhost\S+?)\)", GUIDE))))
+@pytest.mark.parametrize("address", sorted(set(re.findall(r"\((http://127.0.0.1\S+?)\)", GUIDE))))
 def test_a_link_in_the_guide_opens_a_page_and_a_scenario(address):
     parts = urlsplit(address)
     assert (ROOT / "app" / "views" / f"{parts.path[1:] or 'watch'}.py").is_file()

@@ -241,6 +241,8 @@ def test_a_network_trains_live_and_overlays_with_a_pipeline(eventually):
     link = {"preset": "net-chunk-sll", "corpus": "builtin", "epochs": "1", "snapshots": "2"}
     tab = Tab("sentence", **link, hidden="20").train("Train net-chunk-sll now", eventually)
     assert "committee" in tab.text
+    tab.app.session_state.tab = "Scores by kind"
+    assert f"{tab.job.run.end.f1:.2f}" in tab.run().text
     frames = tab.go("watch").mounted[0]["frames"]
     assert frames[0]["z"] != frames[-1]["z"]
     lines = tab.go("compare").mounted[0]["figure"]["data"]
