@@ -39,7 +39,7 @@ def to_labels(spans: Iterable[Span], length: int, scheme: Scheme = "IOB2") -> tu
     labels = ["O"] * length
     previous = None
     for start, end, kind in spans:
-        prefixes = [only] if end - start == 1 else [first, *middle * (end - start - 2), last]
+        prefixes = [only] if end - start == 1 else [first, *[middle] * (end - start - 2), last]
         if previous == (start, kind) and scheme == "IOB1":
             prefixes[0] = "B"
         labels[start:end] = [f"{prefix}-{kind}" if kind else prefix for prefix in prefixes]

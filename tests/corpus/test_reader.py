@@ -185,7 +185,7 @@ def test_a_wrongly_named_column_is_refused(columns, message):
     [
         (HEADER + SHEET.replace("1,café", "#N/A,café"), "line 3, '#N/A' starts a sentence"),
         (HEADER + SHEET + "1,late,RB,O\n", "line 7, '1' starts a sentence"),
-        ("NN otter B-NP\nNN heron B-NP\nVB swim B-VP\n", "swapped"),
+        ("NN otter B-NP\nNN heron B-NP\nNN owl B-NP\n", "swapped"),
     ],
 )
 def test_likely_slips_are_pointed_out(text, warning):
