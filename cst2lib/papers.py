@@ -4,6 +4,8 @@ from cst2lib.scoring import Confusion
 
 NOUN_TAGS = ("NN", "NNS", "NNP", "NNPS")
 
+# Table 2: sentences and words for training, then for testing.
+TABLE_2 = {"POS tagging": (38219, 912344, 5462, 129654), "Chunking": (8936, 211727, 2012, 47377)}
 # Table 4: precision, recall, F.
 TABLE_4 = {
     "CST²": (93.15, 94.49, 93.81),
@@ -13,7 +15,7 @@ TABLE_4 = {
 TABLE_5 = Confusion(
     NOUN_TAGS, NOUN_TAGS, ((6480, 0, 3, 0), (2883, 4, 20, 1), (4141, 0, 361, 11), (127, 0, 1, 2))
 )
-# Table 6: F of other systems, as the paper cites them.
+# Table 6: F of other systems, as the paper cites them. The first three learn tasks jointly.
 TABLE_6 = {
     "Collobert and Weston": 92.71,
     "Azuma and Matsumoto": 93.10,

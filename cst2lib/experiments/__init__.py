@@ -10,8 +10,23 @@ __all__ = ["EXPERIMENTS", "Result", "load_result"]
 
 # Section of the results -> name -> "module:function". Named, not imported: some need torch.
 EXPERIMENTS: dict[str, dict[str, str]] = {
-    "CST² (Son et al. 2014)": {},
-    "Beyond the CST² paper": {},
+    "CST² (Son et al. 2014)": {
+        "table2": "son.tables:table2",
+        "table4": "son.tables:table4",
+        "table5": "son.tables:table5",
+        "table6": "son.tables:table6",
+        "fig3": "son.figures:fig3",
+        "fig4": "son.figures:fig4",
+        "fig5": "son.figures:fig5",
+        "merged-nouns": "son.tables:merged_nouns",
+    },
+    "Beyond the CST² paper": {
+        "presets": "son.presets:presets",
+        "ablation": "son.presets:ablation",
+        "separate-data": "son.extensions:separate_data",
+        "three-stages": "son.three_stages:three_stages",
+        "subtask-weight": "son.extensions:subtask_weight",
+    },
     "Collobert et al. 2011": {
         "net-supervised": "collobert.supervised:supervised",
         "net-embeddings": "collobert.embeddings:embeddings",

@@ -9,6 +9,7 @@ import numpy as np
 from cst2lib.pipeline.settings import Settings
 
 _SLICE_SENTENCES = 2500  # about a quarter of a second, so that Pause and Ctrl-C are prompt
+_CLOSE_UP = 5  # under a budget the tags merge in the first epoch, so it is scored more often
 
 
 class Slice(NamedTuple):
@@ -20,6 +21,10 @@ class Slice(NamedTuple):
     part: int = 1
     parts: int = 1
     scored: bool = False
+
+    def places(self, sentences: int) -> np.ndarray:
+        """This part's places in the epoch's order. How an epoch is cut changes no update."""
+        return np.array_split(np.arange(sentences), self.parts)[self.part - 1]
 
 
 def sentence_order(seed: int, count: int, epoch: int, stage: int | None = None) -> np.ndarray:
@@ -44,8 +49,9 @@ def schedule(settings: Settings, sizes: Sequence[int]) -> Iterator[Slice]:
             if stage < last:
                 yield Slice("soften", stage)
     yield Slice("begin", scored=True)
-    snapshots = min(settings.snapshots_per_epoch, sizes[last])
-    between = ceil(sizes[last] / snapshots / _SLICE_SENTENCES)
     for epoch in range(settings.epochs):
+        closer = _CLOSE_UP if settings.budget and epoch == 0 else 1
+        snapshots = min(closer * settings.snapshots_per_epoch, sizes[last])
+        between = ceil(sizes[last] / snapshots / _SLICE_SENTENCES)
         for part in range(1, snapshots * between + 1):
             yield Slice("consolidate", last, epoch, part, snapshots * between, part % between == 0)

@@ -52,7 +52,6 @@ class Settings(Options):
     soften: float = option(
         1.0, "Ours: scale the trained tagger's weights once, to take it out of saturation.", 0, 1
     )
-    adaptive: bool = option(False, "Ours: AdaGrad, a rate that falls with each feature's use.")
     decay: bool = option(False, "Ours: lower the rates linearly to zero over consolidation.")
     dropout: float = option(
         0.0, "Ours: the share of word features hidden at each training step.", 0, 0.9
@@ -64,7 +63,9 @@ class Settings(Options):
         "greedy", "Ours: viterbi trains and decodes the chunker on whole paths of labels."
     )
     control: bool = option(True, "Also train a copy for the same steps with its tagger frozen.")
-    snapshots_per_epoch: int = option(4, "How often the test sentences are scored.", 1, 100)
+    snapshots_per_epoch: int = option(
+        4, "How often the test sentences are scored; more often in a budget's first epoch.", 1, 100
+    )
     seed: int = option(0, "Decides the order of sentences and any random weights.", 0, 2**32 - 1)
 
     def __post_init__(self) -> None:

@@ -12,7 +12,7 @@ from cst2lib.corpus.schemes import marks_spans
 from cst2lib.errors import Cst2Error
 from cst2lib.pipeline.kernel.engine import Engine
 from cst2lib.pipeline.kernel.keys import feature_key
-from cst2lib.pipeline.kernel.layout import Text, learning_rules
+from cst2lib.pipeline.kernel.layout import WINNER, Text, learning_rules
 from cst2lib.pipeline.kernel.weights import Weights
 from cst2lib.pipeline.settings import Settings
 from cst2lib.pipeline.stages import Stage, check_stages
@@ -88,12 +88,13 @@ def first_usage(engine: Engine, corpus: Corpus) -> np.ndarray:
 
 def randomise(engine: Engine, text: Text, rng: np.random.Generator) -> None:
     """Draw every stage's weights from N(0, 0.1²), for each feature that the first pass meets."""
-    order, count = np.arange(len(text.starts) - 1), len(engine.stages)
+    order, count = np.arange(text.size), len(engine.stages)
     for number, weights in enumerate(engine.weights):
         # A pass that skips no update, at a rate of zero, makes the rows and moves nothing.
         rules = learning_rules(engine.settings, number, count, 0.0, 0.0, 0)
-        blind = text._replace(gold=np.maximum(text.gold, 0))
-        engine.learn(blind, order, rules._replace(negligible=-1.0, adaptive=False, dropout=0.0))
+        # Winners alone: a row for every word with every node would take gigabytes.
+        rules = rules._replace(tags=WINNER, negligible=-1.0, dropout=0.0)
+        engine.learn(text._replace(gold=np.maximum(text.gold, 0)), order, rules)
         rows = weights.rows
         rng.standard_normal(dtype=np.float32, out=rows)
         rows *= RANDOM_SPREAD

@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 import numpy as np
 
@@ -43,7 +43,7 @@ class Trainer:
         engine = start.blank_engine(corpus, settings, stages)
         self._texts = _training_texts(engine, corpus)
         self._examiner = Examiner(engine, corpus.test)
-        self._slices = list(schedule(settings, [len(text.starts) - 1 for text in self._texts]))
+        self._slices = list(schedule(settings, [text.size for text in self._texts]))
         task, steps = stages[-1].name, settings.epochs * len(self._texts[-1].types)
         about = (name, "pipeline", task, corpus.name, corpus.synthetic, asdict(settings), steps)
         run = Run(*about, labels=engine.labels[task])  # type: ignore[arg-type]
@@ -127,7 +127,8 @@ class Trainer:
         is_last = piece.stage == len(self._texts) - 1
         rate = self.settings.chunker_rate if is_last else self.settings.start_rate
         text, rules = self._texts[piece.stage], self._rules(piece, rate, 0.0)
-        self._state.engine.learn(text, self._sentences(piece, piece.stage), rules)
+        order = sentence_order(self.settings.seed, text.size, piece.epoch, piece.stage)
+        self._state.engine.learn(text, order[piece.places(text.size)], rules)
 
     def _soften(self, piece: Slice) -> None:
         self._state.engine.weights[piece.stage].rows[:] *= self.settings.soften
@@ -137,27 +138,25 @@ class Trainer:
 
     def _consolidate(self, piece: Slice) -> None:
         state, settings, text = self._state, self.settings, self._texts[-1]
-        order = self._sentences(piece, None)
-        left = 1 - (piece.epoch + (piece.part - 0.5) / piece.parts) / settings.epochs
-        scale = left if settings.decay else 1.0
-        rules = self._rules(piece, scale * settings.chunker_rate, scale * settings.tagger_rate)
+        places = piece.places(text.size)
+        order = sentence_order(settings.seed, text.size, piece.epoch)[places]
+        pace = 1 - (piece.epoch + places / text.size) / settings.epochs if settings.decay else None
+        rules = self._rules(piece, settings.chunker_rate, settings.tagger_rate)
         with ThreadPoolExecutor(1) as beside:
             frozen = rules._replace(lower_rate=0.0)
-            control = state.control and beside.submit(state.control.learn, text, order, frozen)
-            state.progress.loss += state.engine.learn(text, order, rules, state.usage)
+            control = state.control and beside.submit(
+                state.control.learn, text, order, frozen, pace=pace
+            )
+            state.progress.loss += state.engine.learn(text, order, rules, state.usage, pace)
             if control:
                 control.result()
         state.progress.step += int(np.diff(text.starts)[order].sum())
         if piece.part == piece.parts and piece.epoch + 1 < settings.epochs and settings.tolerance:
             state.progress.converged = state.end_epoch() < settings.tolerance
 
-    def _sentences(self, piece: Slice, stage: int | None) -> np.ndarray:
-        count = len(self._texts[piece.stage].starts) - 1
-        order = sentence_order(self.settings.seed, count, piece.epoch, stage)
-        return np.array_split(order, piece.parts)[piece.part - 1]
-
     def _rules(self, piece: Slice, top_rate: float, lower_rate: float) -> Rules:
-        noise = np.random.default_rng([self.settings.seed, self._state.progress.position])
+        together = piece.action == "consolidate"
+        noise = np.random.default_rng([self.settings.seed, together, piece.stage, piece.epoch, 1])
         count, draw = len(self._texts), int(noise.integers(2**62))
         return learning_rules(self.settings, piece.stage, count, top_rate, lower_rate, draw)
 
@@ -170,9 +169,9 @@ class Trainer:
                 "start_rate, tagger_rate, chunker_rate or price."
             )
         with ThreadPoolExecutor(1) as beside:
-            control_f1 = beside.submit(self._control_f1)
-            if self.done:  # so that the last score is the saved model's
-                state.engine, state.last_epoch = _pruned(state.engine), []
+            control_f1 = state.control and beside.submit(self._examiner.f1, state.control)
+            for weights in state.engine.weights if self.done else ():
+                weights.prune()  # so that the last score is the saved model's
             report = self._examiner.report(state.engine)
         words = progress.step - (self.run.end.step if self.run.snapshots else 0)
         loss, progress.loss = progress.loss / words if words else None, 0.0
@@ -180,21 +179,11 @@ class Trainer:
             step=progress.step,
             epoch=piece.epoch + piece.part / piece.parts if piece.action == "consolidate" else 0.0,
             seconds=progress.seconds,
-            control_f1=control_f1.result(),
+            control_f1=control_f1 and control_f1.result(),
             loss=loss,
             effective_tags=effective_tags(state.usage[0]) if len(self._texts) > 1 else None,
             **report,
         )
-
-    def _control_f1(self) -> float | None:
-        state = self._state
-        if state.control and self.done:
-            state.control = _pruned(state.control)
-        return state.control and self._examiner.f1(state.control)
-
-
-def _pruned(engine: Engine) -> Engine:
-    return replace(engine, weights=tuple(weights.pruned() for weights in engine.weights))
 
 
 def _training_texts(engine: Engine, corpus: Corpus) -> list[Text]:

@@ -66,30 +66,18 @@ def send_back(table: Table, features: np.ndarray, d_scores: np.ndarray, d_out: n
 
 
 @jit
-def _sum_of_squares(values: np.ndarray) -> float:
-    total = np.float32(0)
-    for c in range(len(values)):
-        total += values[c] * values[c]
-    return total  # type: ignore[return-value]
-
-
-@jit
 def update(
     table: Table, features: np.ndarray, d_scores: np.ndarray, rate: float, rules: Rules
 ) -> None:
     """Eq. 4 and Algorithm 1: θ -= η·δ·φ, for the features that are active."""
-    reach, square = rate * _largest(d_scores), _sum_of_squares(d_scores)
+    reach = rate * _largest(d_scores)
     for f in range(len(features)):
         value, row = features[f].value, features[f].row
         if reach * value <= rules.negligible * (1 if row >= 0 else _NEW_ROW):
             continue
         if row < 0:
             row = find_or_add(table, features[f].key)
-        step = np.float32(rate * value)
-        if rules.adaptive:
-            table.squares[row] += value * value * square
-            step /= np.sqrt(np.float32(1) + table.squares[row])
-        add_scaled(table.rows[row], -step, d_scores)
+        add_scaled(table.rows[row], np.float32(-rate * value), d_scores)
 
 
 @jit

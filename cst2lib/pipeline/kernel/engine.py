@@ -50,10 +50,16 @@ class Engine:
         return text
 
     def learn(
-        self, text: Text, order: np.ndarray, rules: Rules, usage: np.ndarray = kernel.NO_USAGE
+        self,
+        text: Text,
+        order: np.ndarray,
+        rules: Rules,
+        usage: np.ndarray = kernel.NO_USAGE,
+        pace: np.ndarray | None = None,
     ) -> float:
         """Train on the sentences in `order`, and return the top stage's summed loss."""
-        return kernel.learn(self.weights, self.wiring, text, order, usage, rules)
+        pace = np.ones(len(order)) if pace is None else pace
+        return kernel.learn(self.weights, self.wiring, text, order, pace, usage, rules)
 
     def label(self, sentences: Sequence[Sentence], text: Text) -> list[Sentence]:
         rules = prediction_rules(self.settings, len(self.stages) - 1, len(self.stages))

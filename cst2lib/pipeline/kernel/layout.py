@@ -46,6 +46,11 @@ class Text(NamedTuple):
     starts: np.ndarray  # (sentences + 1,)
     gold: np.ndarray  # (S, words) label numbers; -1 if not known
 
+    @property
+    def size(self) -> int:
+        """The number of sentences."""
+        return len(self.starts) - 1
+
 
 class Rules(NamedTuple):
     """What one call of the kernel does."""
@@ -57,15 +62,15 @@ class Rules(NamedTuple):
     learn: bool = False
     square_loss: bool = False
     window: bool = False
-    adaptive: bool = False
-    top_rate: float = 0.0
-    lower_rate: float = 0.0  # zero freezes the stages below the top
     subtask_weight: float = 0.0
     budget: float = 0.0
     price: float = 0.0
     dropout: float = 0.0
     negligible: float = NEGLIGIBLE
-    noise: int = 0  # decides which features dropout hides; keep it last
+    # The last three change from one sentence to the next.
+    top_rate: float = 0.0
+    lower_rate: float = 0.0  # zero freezes the stages below the top
+    noise: int = 0  # decides which features dropout hides
 
 
 class Work(NamedTuple):
@@ -147,7 +152,6 @@ def learning_rules(
         learn=True,
         square_loss=settings.loss == "square",
         window=settings.gradient == "window",
-        adaptive=settings.adaptive,
         top_rate=top_rate,
         lower_rate=0.0 if settings.tags == "gold" else lower_rate,
         subtask_weight=settings.subtask_weight,

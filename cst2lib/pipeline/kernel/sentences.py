@@ -111,6 +111,7 @@ def _sentences(
     wiring: Wiring,
     text: Text,
     order: np.ndarray,
+    pace: np.ndarray,
     work: Work,
     usage: np.ndarray,
     rules: Rules,
@@ -126,7 +127,8 @@ def _sentences(
         start, end = text.starts[order[done]], text.starts[order[done] + 1]
         if start == end:
             continue
-        own = Rules(*rules[:-1], rules.noise + start)  # type: ignore[call-arg]
+        top_rate, lower_rate = pace[done] * rules.top_rate, pace[done] * rules.lower_rate
+        own = Rules(*rules[:-3], top_rate, lower_rate, rules.noise + start)  # type: ignore[call-arg]
         loss += _sentence(tables, wiring, text, start, end, work, usage, own)
         if not rules.learn:
             for stage in range(rules.top + 1):
@@ -140,10 +142,11 @@ def learn(
     wiring: Wiring,
     text: Text,
     order: np.ndarray,
+    pace: np.ndarray,
     usage: np.ndarray,
     rules: Rules,
 ) -> float:
-    """Train on the sentences in `order`, and return the top stage's summed loss."""
+    """`pace` scales the rates for each sentence in `order`. Returns the top stage's loss."""
     longest = int(np.diff(text.starts)[order].max(initial=0))
     work, loss, unused = scratch(wiring, longest), 0.0, np.empty((0, 0), np.int32)
     room = np.zeros(len(weights), np.int64)  # the most rows that one sentence can add
@@ -153,9 +156,9 @@ def learn(
         for stage, spare in zip(weights, room.tolist(), strict=True):
             stage.reserve(spare)
         done, part = _sentences(
-            _tables(weights), wiring, text, order, work, usage, rules, room, unused
+            _tables(weights), wiring, text, order, pace, work, usage, rules, room, unused
         )
-        order, loss = order[done:], loss + part
+        order, pace, loss = order[done:], pace[done:], loss + part
     return loss
 
 
@@ -165,7 +168,8 @@ def predict(weights: Sequence[Weights], wiring: Wiring, text: Text, rules: Rules
 
     def label(order: np.ndarray) -> None:
         work, no_room = scratch(wiring, int(lengths.max(initial=0))), np.zeros(0, np.int64)
-        _sentences(_tables(weights), wiring, text, order, work, NO_USAGE, rules, no_room, predicted)
+        tables, pace = _tables(weights), np.ones(len(order))
+        _sentences(tables, wiring, text, order, pace, work, NO_USAGE, rules, no_room, predicted)
 
     if len(text.types) < _WORDS_WORTH_A_THREAD:
         label(np.arange(len(lengths)))

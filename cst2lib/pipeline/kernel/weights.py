@@ -10,7 +10,7 @@ import numpy as np
 
 from cst2lib.pipeline.kernel.jit import jit, padded, prefetch
 
-PRUNE_BELOW = 0.01
+PRUNE_BELOW = float(np.float16(0.01))  # exact in 16 bits, so pruning twice changes nothing
 LARGEST = float(np.finfo(np.float16).max)  # saved weights are 16-bit floats
 _CACHE_LINE = 64
 
@@ -21,7 +21,6 @@ class Table(NamedTuple):
     slots: np.ndarray  # (2 × capacity, 2): a key and 1 + its row, or zeros; linear probing
     keys: np.ndarray  # (capacity,)
     rows: np.ndarray  # (capacity, padded classes) float32
-    squares: np.ndarray  # (capacity,): each row's sum of squared gradients, for adaptive rates
     used: np.ndarray  # (1,): how many rows exist
 
 
@@ -79,7 +78,6 @@ def _table(keys: np.ndarray, classes: int, spare: int = 0) -> Table:
         np.zeros((2 * capacity, 2), np.uint64),
         np.zeros(capacity, np.uint64),
         floats[skip : skip + capacity * width].reshape(capacity, width),
-        np.zeros(capacity, np.float32),
         np.zeros(1, np.int64),
     )
     _add_all(table, np.require(keys, np.uint64, "CW"))
@@ -133,24 +131,29 @@ class Weights:
 
     def state(self) -> dict[str, np.ndarray]:
         """Everything that training needs to go on exactly as it would have."""
-        used, table = len(self), self.table
-        return {"keys": table.keys[:used], "rows": self.rows, "squares": table.squares[:used]}
+        return {"keys": self.table.keys[: len(self)], "rows": self.rows}
 
     @classmethod
     def from_state(cls, state: Mapping[str, np.ndarray], classes: int, spare: int = 0) -> "Weights":
         weights = cls(state["keys"], classes, spare)
         weights.rows[:] = state["rows"]
-        weights.table.squares[: len(weights)] = state["squares"]
         return weights
 
-    def pruned(self) -> "Weights":
-        """The weights as they would be after saving and loading."""
-        return Weights.from_packed(self.packed(), self.classes)
+    def prune(self) -> None:
+        """Make the weights what they would be after saving and loading."""
+        large = self._large()
+        kept = self.rows[large].astype(np.float16)
+        self.rows[:] = 0
+        self.rows[large] = kept
+
+    def _large(self) -> np.ndarray:
+        large = self.rows >= PRUNE_BELOW
+        large |= self.rows <= -PRUNE_BELOW
+        return large
 
     def packed(self) -> dict[str, np.ndarray]:
         """The weights that matter, as 16-bit floats, with a bit to say where each belongs."""
-        large = self.rows >= PRUNE_BELOW
-        large |= self.rows <= -PRUNE_BELOW
+        large = self._large()
         mask = np.packbits(large).reshape(len(self), padded(self.classes) // 8)
         kept = mask.any(axis=1)
         values = self.rows[large].astype(np.float16)

@@ -1,0 +1,1 @@
+"""Experiments on the pipeline of Son et al. 2014."""
