@@ -2,18 +2,14 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 import click
 
 from cst2lib.resources import bundled
 from cst2lib.storage import atomic_write
 
-# JupyterLab otherwise asks the internet for news, updates and extensions.
-_OFFLINE = (
-    "--LabApp.news_url=None",
-    "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
-    "--LabApp.extension_manager=readonly",
-)
+_NEWS_PLUGIN = "@jupyterlab/apputils-extension:announcements"
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
@@ -59,8 +55,14 @@ def _launch(folder: Path, first_lesson: str, options: tuple[str, ...]) -> None:
     ours = [
         f"--ServerApp.root_dir={folder.resolve()}",
         f"--LabApp.default_url=/lab/tree/{first_lesson}",
-        *_OFFLINE,
+        "--LabApp.extension_manager=readonly",  # the usual one asks the internet
     ]
     if hasattr(os, "geteuid") and os.geteuid() == 0 and "--allow-root" not in options:
         ours.append("--allow-root")  # as in a container, where there is no other user
+    LabApp.serverapp_config["tornado_settings"] = {"page_config_hook": _without_news}
     LabApp.launch_instance([*ours, *options])
+
+
+def _without_news(handler: Any, page: dict[str, Any]) -> dict[str, Any]:
+    """The plugin asks the internet for news and updates, and puts a question over the lesson."""
+    return {**page, "disabledExtensions": [*page.get("disabledExtensions", ()), _NEWS_PLUGIN]}
