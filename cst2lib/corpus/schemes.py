@@ -35,7 +35,7 @@ def to_spans(labels: Sequence[str]) -> list[Span]:
 
 
 def to_labels(spans: Iterable[Span], length: int, scheme: Scheme = "IOB2") -> tuple[str, ...]:
-    first, middle, last, only = _PREFIXES[scheme]
+    first, middle, last, only = tuple(_PREFIXES[scheme])
     labels = ["O"] * length
     previous = None
     for start, end, kind in spans:
