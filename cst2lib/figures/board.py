@@ -31,6 +31,7 @@ def board(run: Run, like: Run | None = None) -> dict[str, Any]:
     return {
         "method": story.method(run),
         "data": story.data(run),
+        "preface": story.preface(run),
         "lastDue": _last_due(run, like),
         "figures": {name: figure.to_dict() for name, figure in figures.items()},
         "frames": frames,
@@ -59,8 +60,8 @@ def _figures(run: Run, like: Run | None) -> dict[str, go.Figure]:
 def _labels_shown(run: Run) -> list[int]:
     """As many labels as can be read from the back of a room: those of the commonest kinds."""
     examples = (sentence.layers.get(run.task, ()) for sentence in example_sentences())
-    kinds = Counter(label.split("-", 1)[-1] for labels in examples for label in labels)
-    order = sorted(range(len(run.labels)), key=lambda n: -kinds[run.labels[n].split("-", 1)[-1]])
+    kinds = Counter(_kind(label) for labels in examples for label in labels)
+    order = sorted(range(len(run.labels)), key=lambda n: -kinds[_kind(run.labels[n])])
     return order[:_MOST_LABELS]
 
 
@@ -117,11 +118,22 @@ def _frame(run: Run, index: int, example: int | None, figures: list[str]) -> dic
     return frame
 
 
+def _can_give(run: Run, gold: Sentence) -> bool:
+    """Whether the run's labels are the example's. A user's corpus may have others."""
+    if run.task not in gold.layers:
+        return False
+    if run.start.confusion and not set(gold["pos"]) <= set(run.start.confusion.predicted):
+        return False
+    return set(map(_kind, gold[run.task])) <= set(map(_kind, run.labels))
+
+
+def _kind(label: str) -> str:
+    return label.split("-", 1)[-1]
+
+
 def _sentence(run: Run, sentence: Sentence) -> dict[str, str]:
-    gold, confusion = gold_example(sentence), run.start.confusion
-    if gold and confusion and not set(gold["pos"]) & set(confusion.true) & set(confusion.predicted):
-        gold = None  # another tag set than the example's
-    gold = gold if gold and run.task in gold.layers else None
+    gold = gold_example(sentence)
+    gold = gold if gold and _can_give(run, gold) else None
     key = '<span class="key differs">orange: not the gold label</span>' if gold else ""
     length = sum(max(2.3, 0.5 * len(word) + 0.5) for word in sentence.words)  # in em, roughly
     view = sentence_view(sentence, gold, layer=run.task).body

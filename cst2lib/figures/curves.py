@@ -62,7 +62,7 @@ def accuracy_curve(run: Run, upto: int | None = None) -> go.Figure:
     line = _line(run, "pos_accuracy", upto, "tag accuracy", style.TAG)
     levels = {"at the end": papers.END_POS_ACCURACY} if is_papers_task(run) else {}
     figure = _chart([line], run.total_steps, MEASURES["pos_accuracy"], (0, 104), levels)
-    return figure.update_annotations(xanchor="right", yshift=-22).update_layout(margin_r=10)
+    return figure.update_annotations(xanchor="right", yshift=-34).update_layout(margin_r=10)
 
 
 def tags_in_use_curve(run: Run, upto: int | None = None) -> go.Figure:

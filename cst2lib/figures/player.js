@@ -35,7 +35,7 @@ class Player {
       <div class="facts"><span class="source"></span><span class="data"></span>
         <span class="method"></span><span class="status"></span><button class="other"></button></div>
       <div class="problem" role="alert"></div><div class="story"></div><div class="panels"></div>
-      <div class="waiting"><p></p><progress max="1"></progress></div><div class="notes"></div></div>`;
+      <div class="waiting"><p></p><progress max="1"></progress><p class="preface note"></p></div><div class="notes"></div></div>`;
     this.root = root.firstChild;
     this.part(".play").onclick = () => (this.playing ? this.pause() : this.play());
     this.part(".step").onclick = () => this.step();
@@ -151,6 +151,7 @@ class Player {
     write(".story", frame?.story ?? "");
     write(".problem", frame && board.problem ? board.status : "");
     write(".waiting p", frame ? "" : board.status);
+    write(".preface", board.preface ?? "");
     write(".notes", board.notes ?? "");
     this.part(".waiting progress").hidden = !board.running;
     if (board.progress) this.part(".waiting progress").value = board.progress;

@@ -68,7 +68,7 @@ def plot_figure(plot: Plot) -> go.Figure:
     figure.update_layout(
         xaxis_title=plain(plot.x_title), yaxis_title=plain(plot.y_title), showlegend=True
     )
-    return house_style(figure, plot.title, height=420)
+    return house_style(figure, plot.title, height=400)
 
 
 def claims_view(claims: Iterable[Claim]) -> Html:

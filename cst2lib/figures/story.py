@@ -1,6 +1,7 @@
 """A run in plain words. Every statement is read off its settings and its snapshots."""
 
 from cst2lib import papers
+from cst2lib.corpus.named import CORPORA
 from cst2lib.errors import Cst2Error
 from cst2lib.figures.tags import has_nouns
 from cst2lib.pipeline.settings import Settings
@@ -8,7 +9,7 @@ from cst2lib.runs import Run, Snapshot
 
 # Changing one of these changes the method. The other settings only say how long and how fast.
 _METHOD = ("tags", "gradient", "nodes", "loss", "features", "subtask_weight")
-_CORPORA = {"conll2000": "CoNLL-2000"}
+_SPELLINGS = {"conll2000": "CoNLL-2000"}
 TIE = 0.05  # points of F
 MERGED = 90  # percent of the other nouns tagged NN
 
@@ -35,8 +36,19 @@ def method(run: Run) -> str:
 
 
 def data(run: Run) -> str:
+    if run.synthetic:
+        return "Synthetic data"
+    shipped = run.recorded or run.corpus.partition(" ")[0] in CORPORA
+    return f"{'Real' if shipped else 'Your'} data: {_SPELLINGS.get(run.corpus, run.corpus)}"
+
+
+def preface(run: Run) -> str:
+    """What happens before the first snapshot."""
+    if run.system == "network" or run.settings.get("start") == "random":
+        return ""
     return (
-        "Synthetic data" if run.synthetic else f"Real data: {_CORPORA.get(run.corpus, run.corpus)}"
+        "First the tagger learns from right tags, and then the chunker from right chunks. "
+        "From t = 0 the two are one model, and the chunker’s errors flow back into the tagger."
     )
 
 

@@ -56,6 +56,7 @@ def test_the_story_is_read_off_the_snapshots(make_run):
         "The tags have hardly changed. F is 0.50 below its start and level with its control."
     )
     assert story.data(make_run(synthetic=True)) == "Synthetic data"
+    assert story.data(make_run(corpus="mine.txt")) == "Your data: mine.txt"
 
 
 def test_a_growing_run_takes_its_axes_from_its_recording(make_run):
