@@ -53,6 +53,15 @@ class State:
         self.last_epoch += [stage.rows.copy() for stage in weights]
         return change
 
+    def finish(self) -> None:
+        """Prune, so that the last score is the saved model's; the control too, to be fair."""
+        self.last_epoch.clear()
+        if self.control:
+            *lower, last = self.control.weights  # `lower` is also the start's, which stays whole
+            self.control = replace(self.control, weights=(*(each.copy() for each in lower), last))
+        for weights in (*self.engine.weights, *(self.control.weights if self.control else ())):
+            weights.prune()
+
 
 @dataclass(frozen=True)
 class _Saved:

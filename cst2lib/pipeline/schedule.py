@@ -9,7 +9,8 @@ import numpy as np
 from cst2lib.pipeline.settings import Settings
 
 _SLICE_SENTENCES = 2500  # about a quarter of a second, so that Pause and Ctrl-C are prompt
-_CLOSE_UP = 5  # under a budget the tags merge in the first epoch, so it is scored more often
+# Under a budget the tags merge within the first few thousand sentences, so those are scored often.
+_CLOSE_UP_SNAPSHOTS, _CLOSE_UP_SENTENCES = 20, 125
 
 
 class Slice(NamedTuple):
@@ -50,8 +51,11 @@ def schedule(settings: Settings, sizes: Sequence[int]) -> Iterator[Slice]:
                 yield Slice("soften", stage)
     yield Slice("begin", scored=True)
     for epoch in range(settings.epochs):
-        closer = _CLOSE_UP if settings.budget and epoch == 0 else 1
-        snapshots = min(closer * settings.snapshots_per_epoch, sizes[last])
-        between = ceil(sizes[last] / snapshots / _SLICE_SENTENCES)
+        close_up = bool(settings.budget) and epoch == 0
+        snapshots = min(settings.snapshots_per_epoch, sizes[last])
+        between = ceil(
+            sizes[last] / snapshots / (_CLOSE_UP_SENTENCES if close_up else _SLICE_SENTENCES)
+        )
         for part in range(1, snapshots * between + 1):
-            yield Slice("consolidate", last, epoch, part, snapshots * between, part % between == 0)
+            scored = part % between == 0 or (close_up and part <= _CLOSE_UP_SNAPSHOTS)
+            yield Slice("consolidate", last, epoch, part, snapshots * between, scored)

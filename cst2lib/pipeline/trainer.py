@@ -168,10 +168,10 @@ class Trainer:
                 "longer finite. The likely cause is a rate that is too high: lower "
                 "start_rate, tagger_rate, chunker_rate or price."
             )
+        if self.done:
+            state.finish()
         with ThreadPoolExecutor(1) as beside:
             control_f1 = state.control and beside.submit(self._examiner.f1, state.control)
-            for weights in state.engine.weights if self.done else ():
-                weights.prune()  # so that the last score is the saved model's
             report = self._examiner.report(state.engine)
         words = progress.step - (self.run.end.step if self.run.snapshots else 0)
         loss, progress.loss = progress.loss / words if words else None, 0.0
