@@ -85,7 +85,7 @@ class Visitor:
         while True:
             reply = ForwardMsg.FromString(bytes(self.socket.recv(decode=False)))
             kind = reply.WhichOneof("type")
-            if kind == "new_session" and not reply.new_session.fragment_ids_this_run:
+            if kind == "new_session" and not reply.metadata.run.fragment_ids:
                 self.elements, self.poll = [], None
             elif kind == "auto_rerun" and reply.auto_rerun.interval < SECONDS_BETWEEN_CLICKS:
                 self.poll = reply.auto_rerun
@@ -101,16 +101,16 @@ class Visitor:
                     raise RuntimeError(f"The page {page!r} showed an error.")
                 return time.perf_counter() - began
 
-    def train(self, preset: str, page: str) -> list[float]:
-        """Press Train, then poll `page` as a browser does until the run ends. Gives the waits."""
+    def train(self, preset: str) -> list[float]:
+        """Press Train, then poll the first page as a browser does until the run ends. Gives the waits."""
         self.ask("sentence", preset)
         button = next(e.button.id for e in self.elements if e.button.label.startswith("Train"))
         pressed = {"widgets": [{"id": button, "trigger_value": True}]}
-        waits = [self.ask("sentence", preset, widget_states=pressed), self.ask(page, preset)]
+        waits = [self.ask("sentence", preset, widget_states=pressed), self.ask("", preset)]
         while self.poll:
             time.sleep(self.poll.interval)
-            waits.append(self.ask(page, preset, fragment_id=self.poll.fragment_id))
-        return waits
+            waits.append(self.ask("", preset, fragment_id=self.poll.fragment_id))
+        return [*waits, self.ask("sentence", preset)]  # which would show a failure
 
     def browse(self, seed: int, seconds: float, pause: float) -> list[float]:
         rng, end, waits = random.Random(seed), time.perf_counter() + seconds, []
@@ -152,13 +152,13 @@ def start() -> None:
 def visitors() -> None:
     with serving() as server:
         alone = Visitor(server)
-        alone.train("quick", "")
+        alone.train("quick")
         for page in PAGES:
             alone.ask(page, "collapse")
         print("One visitor's clicks:", spread(alone.browse(0, 3, 0)))
         with ThreadPoolExecutor(VISITORS) as pool:
             room = [Visitor(server) for _ in range(VISITORS)]
-            training = [pool.submit(each.train, "quick", "") for each in room[:TRAINING]]
+            training = [pool.submit(each.train, "quick") for each in room[:TRAINING]]
             browsing = [
                 pool.submit(each.browse, seed, LESSON_SECONDS, SECONDS_BETWEEN_CLICKS)
                 for seed, each in enumerate(room[TRAINING:])
@@ -175,7 +175,7 @@ def runs() -> None:
         waits = []
         for number in range(1, RUNS + 1):
             began = time.perf_counter()
-            waits += Visitor(server).train("quick", "")
+            waits += Visitor(server).train("quick")
             if number in (1, 2, 3) or number % 10 == 0:
                 seconds = time.perf_counter() - began
                 print(f"Run {number}: {seconds:.1f} s, then {server.megabytes():.0f} MB")
