@@ -17,7 +17,7 @@ from cst2lib.errors import Cst2Error
 from cst2lib.networks.clusters import MOST_CLUSTERS
 from cst2lib.networks.presets import CORPORA, LANGUAGE_PRESETS, PRESETS, SUMMARIES
 
-MOST_EMBEDDINGS = 130_000  # the paper's largest dictionary; every row slows every step
+MOST_EMBEDDINGS = 130_000  # the paper's largest dictionary; larger files are slow to read
 
 _seed = click.option("--seed", metavar="N", help="The same seed gives the same run.  [default: 0]")
 _device = click.option(

@@ -83,10 +83,12 @@ def design_for(
 ) -> Design:
     """The network that `settings` asks for, with rows and labels for these training sentences."""
     size = settings.feature_size
-    word = Feature("word", "", settings.word_size)
-    if embeddings is not None:
-        word = Feature("word", "", embeddings.vectors.shape[1], embeddings.normalised().words)
-    features = [word, Feature("capitals", "", CAPITALS_SIZE)]
+    sentences = [sentence for training in tasks.values() for sentence in training]
+    word = Feature("word", "", settings.word_size).fitted(sentences)
+    if embeddings is not None:  # words that training never sees come last
+        words = dict.fromkeys([*word.values, *embeddings.normalised().words])
+        word = Feature("word", "", embeddings.vectors.shape[1], tuple(words))
+    features = [Feature("capitals", "", CAPITALS_SIZE)]
     features += [Feature("suffix", str(n), size) for n in range(2, settings.suffixes + 1)]
     for bits in CLUSTER_BITS if clusters else ():
         prefixes = {normalise(word): path[:bits] for word, path in (clusters or {}).items()}
@@ -98,12 +100,12 @@ def design_for(
     features += [Feature("parse", str(level), size) for level in range(settings.parse_levels)]
     if "srl" in tasks:
         features.append(Feature("verb", "", size))
-    sentences = [sentence for training in tasks.values() for sentence in training]
+    # Suffixes seen once train the row for unknown ones; word dropout does that for words.
+    features = [f.fitted(sentences, least=2 if f.kind == "suffix" else 1) for f in features]
     return Design(
         settings.architecture,
         settings.window,
-        # Suffixes seen once train the row for unknown ones; word dropout does that for words.
-        tuple(f.fitted(sentences, least=2 if f.kind == "suffix" else 1) for f in features),
+        (word, *features),
         (settings.hidden, settings.second_hidden) if settings.second_hidden else (settings.hidden,),
         size,
         settings.loss == "sll",

@@ -1,6 +1,7 @@
 """A vector for each word: nearest neighbours, and the text formats of word2vec and GloVe."""
 
 import os
+import re
 import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from cst2lib.errors import Cst2Error
 from cst2lib.networks.features import normalise
 
 EMBEDDINGS_FILE = "embeddings.txt"
+_NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]?\d+)?")
 
 
 def fingerprint(arrays: Iterable[np.ndarray]) -> int:
@@ -123,12 +125,14 @@ def load_embeddings(source: str | os.PathLike[str], most: int | None = None) -> 
                 vector = np.array(cells[-size:], dtype=np.float32)
         except ValueError:
             vector = np.array(np.nan)
-        if not (0 < size < len(cells) and np.isfinite(vector).all()):
+        # A few of GloVe's words hold spaces; a number after a space is one number too many.
+        is_word = not any(map(_NUMBER.fullmatch, cells[1:-size]))
+        if not (0 < size < len(cells) and is_word and np.isfinite(vector).all()):
             raise Cst2Error(
                 f"{path}, line {number}: expected a word and then {size or 'its'} numbers, "
                 "with spaces between, as word2vec and GloVe write them."
             )
-        words.append(" ".join(cells[:-size]))  # a few of GloVe's words hold spaces
+        words.append(" ".join(cells[:-size]))
         vectors.append(vector)
     if not words:
         raise Cst2Error(f"{path} holds no embeddings.")

@@ -18,6 +18,7 @@ from cst2lib.networks.paths import positions
 from cst2lib.networks.settings import NetworkSettings
 
 BATCHES_SORTED_TOGETHER = 16
+STEEPEST = 4.0  # of the penalties for distance that a sentence network starts with
 UNANNOTATED_SHARE = 0.1  # of sentences are shown as plain text, so that plain text can be tagged
 
 
@@ -62,12 +63,27 @@ def first_weights(
             weights[name] = np.zeros(shape)
         else:
             weights[name] = random.uniform(-1, 1, shape) / math.sqrt(shape[0])
+    if design.architecture == "sentence":
+        _favour_near_windows(weights, design)
     if embeddings is not None:
-        vectors = embeddings.normalised().vectors.astype(np.float64)
+        known = embeddings.normalised()
+        rows, vectors = design.features[0].rows([Sentence(known.words)]), known.vectors.astype(float)
         vectors -= vectors.mean(axis=0)
         weights["table.word"][:] = 0  # words without an embedding start at the mean
-        weights["table.word"][1 : 1 + len(vectors)] = vectors * spread / (vectors.std() or 1)
+        weights["table.word"][rows] = vectors * spread / (vectors.std() or 1)
     return weights
+
+
+def _favour_near_windows(weights: dict[str, np.ndarray], design: Design) -> None:
+    """Ours. From a random start, the max over time hardly depends on which word is being tagged.
+
+    So each unit starts with a penalty for distance, from next to none up to a steep one.
+    """
+    table, units = weights["table.distance"], design.hidden[0]
+    table[:, 0] = -np.log1p(np.abs(np.arange(len(table)) - len(table) // 2))
+    by_place = weights["first.distance"].reshape(design.window, -1, units)
+    by_place[:, 0] = 0
+    by_place[design.window // 2, 0] = STEEPEST * np.linspace(0, 1, units) ** 2
 
 
 class Learner:
@@ -80,17 +96,28 @@ class Learner:
         device: torch.device,
         embeddings: Embeddings | None = None,
         tagger: "Learner | None" = None,
+        read: Sequence[Sentence] = (),
     ) -> None:
+        """`read` are further sentences that it will be shown, as the tagger of another network."""
         self.design, self.settings, self.device, self.tagger = design, settings, device, tagger
         self.examples = {task: Examples(s, task, design, settings) for task, s in tasks.items()}
         self.main = self.examples[design.task]
         self.steps = epochs * self.main.steps_an_epoch
         random = np.random.default_rng(self.main.seed)
-        self.parameters = Parameters(
-            first_weights(design, settings.spread, random, embeddings), device, settings.optimizer
-        )
+        spread = settings.spread if embeddings is None else settings.embedding_spread
+        weights = first_weights(design, spread, random, embeddings)
+        # Rows for words that training never sees would get no gradient, and slow every step.
+        word = design.features[0]
+        seen = 1 + max(word.rows(sentence for s in (*tasks.values(), read) for sentence in s))
+        weights["table.word"], self._unseen = np.split(weights["table.word"], [seen])
+        self.parameters = Parameters(weights, device, settings.optimizer)
         self._generator = torch.Generator(device)
         self._hiding = self._chances_of_hiding(tasks.values())
+
+    def weights(self) -> dict[str, np.ndarray]:
+        arrays = self.parameters.arrays()
+        table = np.vstack([arrays["table.word"], self._unseen], dtype=np.float32)
+        return arrays | {"table.word": table}
 
     def _chances_of_hiding(self, tasks: Iterable[Sequence[Sentence]]) -> np.ndarray:
         word = self.design.features[0]

@@ -13,17 +13,21 @@ SUMMARIES = {
 }
 
 _SLL = {
-    "pos": NetworkSettings(task="pos", epochs=6),
+    "pos": NetworkSettings(task="pos"),
     "chunk": NetworkSettings(task="chunk"),
-    "ner": NetworkSettings(task="ner", epochs=20, batch=16),
+    "ner": NetworkSettings(task="ner", epochs=16, batch=16),
     "srl": NetworkSettings(
-        task="srl", architecture="sentence", second_hidden=500, rate=0.002, dropout=0.15
+        task="srl", architecture="sentence", second_hidden=500, epochs=16, batch=64, dropout=0.15
     ),
+}
+_PLAIN_SGD = {
+    **{"optimizer": "sgd", "rate": 0.01, "batch": 1, "dropout": 0.0},
+    **{"window": 5, "hidden": 300, "spread": 1.0, "embedding_spread": 1.0},
 }
 _BEST = {
     "pos": _SLL["pos"].but(suffixes=4),
-    "chunk": _SLL["chunk"].but(suffixes=3, joining="cascade"),
-    "ner": _SLL["ner"].but(suffixes=3, gazetteers=True),
+    "chunk": _SLL["chunk"].but(suffixes=3, joining="cascade", epochs=12),
+    "ner": _SLL["ner"].but(suffixes=3, gazetteers=True, word_rate=0.1),
     "srl": _SLL["srl"].but(suffixes=3, joining="cascade"),
 }
 
@@ -31,7 +35,7 @@ PRESETS: dict[str, dict[str, NetworkSettings]] = {
     task: {
         "wll": sll.but(loss="wll"),
         "sll": sll,
-        "paper": sll.but(optimizer="sgd", rate=0.01, batch=1, dropout=0.0, spread=1.0),
+        "paper": sll.but(**_PLAIN_SGD),
         "best": _BEST[task],
     }
     for task, sll in _SLL.items()

@@ -48,6 +48,9 @@ class NetworkSettings(Options):
     )
     rate: float = option(0.003, "The learning rate.", 0, 1e6)
     spread: float = option(0.1, "The standard deviation of the tables at the start.", 0, 100)
+    embedding_spread: float = option(
+        0.5, "The same, when embeddings start the word table. Larger ones last longer.", 0, 100
+    )
     word_rate: float = option(1.0, "The word table's share of the rate; 0 freezes it.", 0, 1000)
     dropout: float = option(0.25, "Ours: the share of each layer's inputs hidden.", 0, 0.9)
     word_dropout: float = option(
@@ -61,6 +64,11 @@ class NetworkSettings(Options):
         _check_window(self.window)
         if self.suffixes == 1:
             raise Cst2Error("The setting suffixes must be 0 (none) or from 2 to 8, not 1.")
+        if self.joining == "consolidation" and self.frozen_epochs >= self.epochs:
+            raise Cst2Error(
+                "Consolidation would never begin: the setting frozen_epochs "
+                f"({self.frozen_epochs}) must be less than epochs ({self.epochs})."
+            )
         if self.task in self.column_names:
             raise Cst2Error(f"The setting columns cannot name {self.task}, which is the answer.")
 

@@ -17,7 +17,7 @@ from cst2lib.runs import Run, Snapshot
 
 SLICE_SECONDS = 0.25
 STEPS_BETWEEN_CHECKS = 20  # looking at the loss makes a GPU wait
-LARGEST_NUMBER = 1e12
+LARGEST_NUMBER = 1e4  # of a weight or a word's loss. HardTanh can keep a ruined network finite.
 
 
 @dataclass
@@ -70,11 +70,13 @@ class Stepped(ABC):
             return None
         began, progress = time.perf_counter(), self._progress
         due = self._due[len(self.run.snapshots)]
-        while progress.position < due and time.perf_counter() - began < SLICE_SECONDS:
+        while progress.position < due:
             loss = self._update()
             progress.position += 1
             if progress.position % STEPS_BETWEEN_CHECKS == 0:
                 self._require_finite(loss.item())
+            if time.perf_counter() - began >= SLICE_SECONDS:
+                break
         snapshot = self._snapshot() if progress.position == due else None
         progress.seconds += time.perf_counter() - began
         if snapshot:
@@ -113,7 +115,7 @@ class Stepped(ABC):
 
     @abstractmethod
     def _update(self) -> torch.Tensor:
-        """Take the step at the present position, and return its loss."""
+        """Take the step at the present position, and return its mean loss."""
 
     @abstractmethod
     def _snapshot(self) -> Snapshot: ...

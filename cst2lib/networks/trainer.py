@@ -21,7 +21,7 @@ from cst2lib.networks.tasks import task_corpora
 from cst2lib.runs import Run, Snapshot
 
 MOST_LABELS_SHOWN = 50
-_VERB_FINDER = NetworkSettings(loss="wll", hidden=100, suffixes=3, rate=0.005)
+_VERB_FINDER = NetworkSettings(loss="wll", hidden=100, suffixes=3, rate=0.01, batch=16)
 
 
 class NetworkTrainer(Stepped):
@@ -60,7 +60,8 @@ class NetworkTrainer(Stepped):
             )
             tags = {task: tasks.pop(task) for task in list(tasks)[:1]}
             design = design_for(tags, own, embeddings, clusters)
-            self._add("tagger", design, tags, own, settings.tagger_epochs, embeddings)
+            read = tasks[settings.task]
+            self._add("tagger", design, tags, own, settings.tagger_epochs, embeddings, read)
         design = replace(
             design_for(tasks, settings, embeddings, clusters, lists),
             **{part: learner.design for part, learner in self._learners.items()},  # type: ignore[arg-type]
@@ -78,7 +79,7 @@ class NetworkTrainer(Stepped):
         run = Run(name, "network", *about, settings.epochs * len(main.main.gold), labels)
         examples = [e for learner in self._learners.values() for e in learner.examples.values()]
         data = [array for e in examples for array in (e.rows, e.gold, e.lengths)]
-        self._progress = Progress(run, fingerprint([*data, *main.parameters.arrays().values()]))
+        self._progress = Progress(run, fingerprint([*data, *main.weights().values()]))
 
     def _add(
         self,
@@ -88,6 +89,7 @@ class NetworkTrainer(Stepped):
         settings: NetworkSettings,
         epochs: int,
         embeddings: Embeddings | None = None,
+        read: Sequence[Sentence] = (),
     ) -> Learner:
         lengths = sorted(len(sentence) for sentences in tasks.values() for sentence in sentences)
         require_memory(
@@ -95,7 +97,7 @@ class NetworkTrainer(Stepped):
             "Lower the settings batch or hidden, or split the longest sentences.",
         )
         tagger = self._learners.get("tagger")
-        learner = Learner(design, tasks, settings, epochs, self._device, embeddings, tagger)
+        learner = Learner(design, tasks, settings, epochs, self._device, embeddings, tagger, read)
         self._learners[part] = learner
         return learner
 
@@ -105,7 +107,7 @@ class NetworkTrainer(Stepped):
         weights = {
             f"{part}/{name}".lstrip("/"): array
             for part, learner in self._learners.items()
-            for name, array in learner.parameters.arrays().items()
+            for name, array in learner.weights().items()
         }
         return Network(self._main.design, weights)
 
@@ -131,17 +133,18 @@ class NetworkTrainer(Stepped):
         if learner is self._main:
             self._loss += loss
             self._progress.words += words
-        return loss
+        return loss / words
 
     def _snapshot(self) -> Snapshot:
-        model, loss, step = self.model, self._loss.item(), self._progress.words
-        self._require_finite(loss, *model.weights.values())
+        model, step = self.model, self._progress.words
+        loss = self._loss.item() / (step - self.run.end.step) if step else None
+        self._require_finite(loss or 0, *model.weights.values())
         self._loss.zero_()
         return Snapshot(
             step=step,
             epoch=self._place()[2] / self._main.main.steps_an_epoch,
             seconds=0,
-            loss=loss / (step - self.run.end.step) if step else None,
+            loss=loss,
             **report(model, self._tests, self._shown),
         )
 

@@ -91,8 +91,8 @@ def embeddings(sweep: Sweep) -> Result:
         "Embeddings from unlabelled text",
         f"The ranking language model (preset full) learns from {model.words_of_text:,} words, "
         f"{100 * model.words_of_text / paper.UNLABELLED_WORDS:.1f} % of the paper's text. Its "
-        "embeddings start each network's word table, and nothing else changes. The dictionary "
-        "doubles with each generation, which makes the ranking harder. The narrower window, the "
+        "embeddings start each network's word table, and only the tables' scale changes. The dictionary "
+        "doubles with each generation, and the loss is over the words in it. The narrower window, the "
         "many wrong words to a window and the drawing of words by a power of their counts are "
         f"ours. {trials.SEEDS_NOTE} {paper.COMPARABILITY}",
         model.run.settings,
