@@ -34,7 +34,8 @@ class Verification:
         return "\n  ".join([self._title, *map(": ".join, self.verdicts.items())])
 
     def _repr_html_(self) -> str:
-        return figures.table(["Checked against", "Verdict"], self.verdicts.items(), self._title)
+        table = figures.table(["Checked against", "Verdict"], self.verdicts.items())
+        return figures.Html(f"<b>{figures.plain(self._title)}</b>{table.body}")
 
 
 def _verdict(judge: str, report: Report) -> str:

@@ -37,7 +37,8 @@ def _pane(view: go.Figure | str) -> ipywidgets.Widget:
 
 def _fill(pane: ipywidgets.Widget, view: go.Figure | str) -> None:
     if not isinstance(view, go.Figure):
-        pane.value = view if isinstance(view, figures.Html) else figures.Html(figures.plain(view))
+        body = view.body if isinstance(view, figures.Html) else figures.plain(view)
+        pane.value = figures.Html(f'<div style="line-height:1.4">{body}</div>')  # not a control's
         return
     if [trace.type for trace in pane.data] != [trace.type for trace in view.data]:
         pane.data = ()

@@ -34,8 +34,8 @@ def flow_view(
     return Html(
         f'<svg viewBox="0 0 {width} {height}" style="width:100%;max-width:{width}px" '
         f'fill="currentColor" font-size="15" text-anchor="middle">{"".join(shapes)}</svg>'
-        '<div class="note">In each box: its value, and under it ∂L/∂ of it. On each arrow: the '
-        f"factor for that link.{' Dashed links are held constant.' * bool(held)}</div>"
+        '<div class="note">A box shows a value, and under it the gradient of the loss. An arrow '
+        f"shows its link’s factor.{' Dashed links are held constant.' * bool(held)}</div>"
     )
 
 

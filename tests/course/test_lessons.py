@@ -7,7 +7,9 @@ import ast
 import contextlib
 import io
 import re
+import tomllib
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import ipywidgets
 import nbformat
@@ -20,6 +22,7 @@ from cst2lib.resources import bundled
 NOTEBOOKS = sorted(bundled("notebooks").glob("*.ipynb"))
 LESSONS = [path for path in NOTEBOOKS if not path.name.startswith("00")]
 SOLUTION = re.compile(r"<summary>Hint.*<summary>Solution.*```python\n(.*?)```", re.DOTALL)
+CLAIMS = tomllib.loads(Path(__file__).with_name("claims.toml").read_text("utf-8"))
 
 
 def stem(path):
@@ -69,11 +72,17 @@ def idle_controls(widget):
     return idle
 
 
+def untrue_claims(path, names):
+    claims = CLAIMS.get(path.stem, {})
+    return [words for words, test in claims.items() if not eval(test, names)]
+
+
 @dataclass
 class Attempt:
     exercises: list = field(default_factory=list)  # (as given, solved, its cell holds a blank)
     widgets: list = field(default_factory=list)  # each one's idle controls
     unrepeatable: list = field(default_factory=list)
+    untrue: list = field(default_factory=list)
 
 
 @pytest.fixture(scope="module", params=LESSONS, ids=stem)
@@ -98,6 +107,7 @@ def attempt(request):
                 found.widgets.append(idle_controls(value))
             elif "trains" not in tags and run(cell.source, names)[1] != printed:
                 found.unrepeatable.append(cell.source)
+    found.untrue = untrue_claims(request.param, names)
     return found
 
 
@@ -120,6 +130,29 @@ def test_every_control_changes_its_picture(attempt):
 
 def test_a_cell_prints_the_same_when_run_twice(attempt):
     assert attempt.unrepeatable == []
+
+
+def test_the_prose_is_true_on_the_builtin_corpus(attempt):
+    assert attempt.untrue == []
+
+
+@pytest.mark.corpus
+@pytest.mark.parametrize("path", [path for path in LESSONS if path.stem in CLAIMS], ids=stem)
+def test_the_prose_is_true_on_conll2000(path, real_corpus):
+    real_corpus("conll2000")
+    names = {"__name__": "lesson"}
+    for cell in nbformat.read(path, 4).cells:
+        if cell.cell_type == "code":
+            run(cell.source, names)
+    assert names["corpus"].name == "conll2000"
+    assert untrue_claims(path, names) == []
+
+
+@pytest.mark.parametrize("name", CLAIMS)
+def test_each_claim_is_still_in_its_lesson(name):
+    cells = nbformat.read(bundled("notebooks") / f"{name}.ipynb", 4).cells
+    prose = " ".join(" ".join(cell.source for cell in cells).split())
+    assert [words for words in CLAIMS[name] if words not in prose] == []
 
 
 @pytest.mark.parametrize("path", LESSONS, ids=stem)
