@@ -29,7 +29,9 @@ def _views(word: str) -> list[str | None]:
 
 def _features(stage: str, words: Sequence[str], tags: Sequence[str] = ()) -> list[list[str]]:
     rows = [_EDGES[0]] * _MARGIN + [_views(word) for word in words] + [_EDGES[1]] * _MARGIN
-    columns: dict[str, Sequence[str | None]] = dict(zip(_VIEWS, zip(*rows, strict=True), strict=True))
+    columns: dict[str, Sequence[str | None]] = dict(
+        zip(_VIEWS, zip(*rows, strict=True), strict=True)
+    )
     columns["pos"] = [BEFORE] * _MARGIN + list(tags) + [AFTER] * _MARGIN
     features: list[list[str]] = [["bias"] for _ in words]
     for number, template in enumerate(_TEMPLATES[stage]):

@@ -1,0 +1,113 @@
+from dataclasses import asdict
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+from cst2lib import PRESETS, Cst2Error, Settings
+from cst2lib.cli import main
+from cst2lib.experiments import EXPERIMENTS, load_result, report
+from cst2lib.experiments.evidence import paired_bootstrap
+from cst2lib.experiments.sweep import Sweep
+from cst2lib.resources import bundled
+
+EVERY = {name: target for section in EXPERIMENTS.values() for name, target in section.items()}
+PIPELINE = [name for name, target in EVERY.items() if target.startswith("son.")]
+
+
+def reproduce(out, *arguments):
+    arguments = ["reproduce", "--tiny", "--workers", "1", "--out", str(out), *arguments]
+    return CliRunner().invoke(main, arguments, catch_exceptions=False)
+
+
+@pytest.fixture(scope="module")
+def out(tmp_path_factory):
+    return tmp_path_factory.mktemp("reproduced")
+
+
+@pytest.mark.parametrize("name", PIPELINE)
+def test_a_tiny_run_has_the_shape_of_the_stored_result(name, out):
+    printed = reproduce(out, name).stdout
+    tiny, stored = load_result(name, out / "tiny"), load_result(name)
+    assert report.markdown(tiny) in printed and "mean nothing" in printed
+    assert [t.columns for t in tiny.tables] == [t.columns for t in stored.tables]
+    assert [c.text for c in tiny.claims] == [c.text for c in stored.claims]
+    assert [p.title for p in tiny.plots] == [p.title for p in stored.plots]
+    assert "builtin" in str(tiny.settings) and "builtin" not in str(stored.settings)
+
+
+def test_the_results_page_is_made_from_the_stored_results():
+    page = (bundled("data").parent / "docs" / "results.md").read_text("utf-8")
+    assert page == report.page(bundled("data"))
+    assert all(f"`cst2 reproduce {name}`" in page for name in EVERY)
+
+
+def test_the_stored_figures_are_of_todays_presets():
+    for name, stored in load_result("presets").settings.items():
+        changes = {key: value for key, value in stored.items() if key in asdict(Settings())}
+        assert Settings(**changes) == PRESETS[name]
+
+
+def square(number, log):
+    if number == 2 and (log.parent / "interrupt").exists():
+        raise KeyboardInterrupt
+    with log.open("a") as file:
+        file.write(str(number))
+    return number**2
+
+
+def test_an_interrupted_sweep_goes_on_where_it_stopped(tmp_path):
+    log = tmp_path / "log"
+    calls = [{"number": number, "log": log} for number in (0, 1, 2, 3, 1)]
+    (tmp_path / "interrupt").touch()
+    with pytest.raises(KeyboardInterrupt):
+        Sweep(tmp_path).map(square, calls)
+    (tmp_path / "interrupt").unlink()
+    assert Sweep(tmp_path).map(square, calls) == [0, 1, 4, 9, 1]
+    assert log.read_text() == "0123"
+
+
+def test_two_workers_give_the_same_result(out, tmp_path):
+    reproduce(out, "merged-nouns")
+    reproduce(tmp_path, "merged-nouns", "--workers", "2")
+    assert load_result("merged-nouns", tmp_path / "tiny") == load_result(
+        "merged-nouns", out / "tiny"
+    )
+
+
+def test_a_dask_cluster_gives_the_same_result(out, tmp_path):
+    distributed = pytest.importorskip("distributed")
+    options = {"n_workers": 1, "threads_per_worker": 1, "dashboard_address": None}
+    with distributed.LocalCluster(host="127.0.0.1", **options) as cluster:
+        reproduce(tmp_path, "merged-nouns", "--scheduler", cluster.scheduler_address)
+        assert cluster.scheduler.n_tasks > 0
+    reproduce(out, "merged-nouns")
+    assert load_result("merged-nouns", tmp_path / "tiny") == load_result(
+        "merged-nouns", out / "tiny"
+    )
+
+
+def test_a_scheduler_address_that_cannot_be_used_is_named(tmp_path):
+    with pytest.raises(Cst2Error, match="Dask"):
+        Sweep(tmp_path, scheduler="nonsense://").map(square, [{"number": 1, "log": None}])
+
+
+def counts(rng, share, seeds=3, sentences=400):
+    """Systems that find each of a sentence's ten chunks with probability `share`."""
+    tens = np.full((seeds, sentences), 10)
+    return np.stack([rng.binomial(tens, share), tens, tens], axis=-1)
+
+
+def test_the_bootstrap_finds_a_real_gain_and_its_direction():
+    rng = np.random.default_rng(0)
+    better, worse = counts(rng, 0.93), counts(rng, 0.90)
+    gain = paired_bootstrap(better, worse)
+    assert 0 < gain.low < 3 < gain.high < 6 and gain.verdict == "holds"
+    assert paired_bootstrap(worse, better).verdict == "does not hold"
+    assert paired_bootstrap(better, better) == (0, 0, 0)
+
+
+def test_the_bootstrap_seldom_finds_a_gain_that_is_not_there():
+    rng = np.random.default_rng(0)
+    pairs = [(counts(rng, 0.9, sentences=60), counts(rng, 0.9, sentences=60)) for _ in range(60)]
+    assert sum(paired_bootstrap(*pair).verdict != "not shown" for pair in pairs) <= 6
