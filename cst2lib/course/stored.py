@@ -1,0 +1,12 @@
+"""Experiments that take too long to run in a lesson."""
+
+from IPython.display import display
+
+from cst2lib import figures
+from cst2lib.experiments import load_result
+
+
+def show_result(name: str) -> None:
+    """Draw a stored result: its plots, verdicts and tables, and the command that makes it."""
+    result = load_result(name)
+    display(*map(figures.plot_figure, result.plots), figures.result_view(result))
