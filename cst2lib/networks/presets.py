@@ -14,10 +14,10 @@ SUMMARIES = {
 
 _SLL = {
     "pos": NetworkSettings(task="pos"),
-    "chunk": NetworkSettings(task="chunk"),
+    "chunk": NetworkSettings(task="chunk", epochs=12),
     "ner": NetworkSettings(task="ner", epochs=16, batch=16),
     "srl": NetworkSettings(
-        task="srl", architecture="sentence", second_hidden=500, epochs=16, batch=64, dropout=0.15
+        task="srl", architecture="sentence", second_hidden=500, rate=0.002, dropout=0.15
     ),
 }
 _PLAIN_SGD = {
@@ -26,7 +26,7 @@ _PLAIN_SGD = {
 }
 _BEST = {
     "pos": _SLL["pos"].but(suffixes=4),
-    "chunk": _SLL["chunk"].but(suffixes=3, joining="cascade", epochs=12),
+    "chunk": _SLL["chunk"].but(suffixes=3, joining="cascade"),
     "ner": _SLL["ner"].but(suffixes=3, gazetteers=True, word_rate=0.1),
     "srl": _SLL["srl"].but(suffixes=3, joining="cascade"),
 }

@@ -9,7 +9,7 @@ from cst2lib.experiments.collobert import paper, trials
 from cst2lib.experiments.collobert.unlabelled import LanguageModel, language_model
 from cst2lib.experiments.results import Cell, Claim, Line, Measured, Plot, Result, Table
 from cst2lib.experiments.sweep import Sweep
-from cst2lib.networks import PRESETS, Embeddings, NetworkSettings
+from cst2lib.networks import Embeddings, NetworkSettings
 from cst2lib.networks.neighbours import Neighbours
 from cst2lib.runs import save_recording
 
@@ -27,7 +27,7 @@ def supervised_table(
 
 
 def _neighbours(sweep: Sweep, after: Embeddings) -> Table:
-    settings = trials.sized(PRESETS["chunk"]["sll"], sweep.tiny)
+    settings = trials.sized(trials.from_scratch("chunk").settings, sweep.tiny)
     call = {"settings": settings, "dictionary": after, "tiny": sweep.tiny, "device": sweep.device}
     (before,) = sweep.map(supervised_table, [call])
     queries = [word for word in (*paper.QUERIES, "monday", "bought") if word in after]
@@ -91,10 +91,10 @@ def embeddings(sweep: Sweep) -> Result:
         "Embeddings from unlabelled text",
         f"The ranking language model (preset full) learns from {model.words_of_text:,} words, "
         f"{100 * model.words_of_text / paper.UNLABELLED_WORDS:.1f} % of the paper's text. Its "
-        "embeddings start each network's word table, and only the tables' scale changes. The dictionary "
-        "doubles with each generation, and the loss is over the words in it. The narrower window, the "
-        "many wrong words to a window and the drawing of words by a power of their counts are "
-        f"ours. {trials.SEEDS_NOTE} {paper.COMPARABILITY}",
+        "embeddings start each network's word table, and only the tables' scale changes. The "
+        "dictionary doubles with each generation, and the loss is over the words in it. The narrow "
+        "window, the many wrong words and the drawing of words by a power of their counts are "
+        f"ours. {trials.BRIEF_NOTE} {trials.SEEDS_NOTE} {paper.COMPARABILITY}",
         model.run.settings,
         (
             Table("The same networks, started from embeddings", columns, tuple(rows)),

@@ -6,13 +6,20 @@ import numpy as np
 
 from cst2lib import networks
 from cst2lib.experiments.collobert import paper
-from cst2lib.experiments.collobert.trials import Scores, corpus_for, counts_of, sized
+from cst2lib.experiments.collobert.trials import (
+    BRIEF_NOTE,
+    Scores,
+    corpus_for,
+    counts_of,
+    sized,
+    with_embeddings,
+)
 from cst2lib.experiments.collobert.unlabelled import hardware, language_model
 from cst2lib.experiments.results import Cell, Claim, Result, Table
 from cst2lib.experiments.sweep import Sweep
-from cst2lib.networks import PRESETS, Embeddings, Ensemble, Network, NetworkSettings
+from cst2lib.networks import Embeddings, Ensemble, Network, NetworkSettings
 
-MEMBERS = 10
+MEMBERS = 5
 TASKS = ("pos", "chunk", "ner")
 
 
@@ -38,7 +45,7 @@ def join(members: list[Network], tiny: bool, device: str) -> tuple[np.ndarray, s
 
 def ensembles(sweep: Sweep) -> Result:
     where = {"tiny": sweep.tiny, "device": sweep.device}
-    settings = {task: sized(PRESETS[task]["sll"], sweep.tiny).but(snapshots=1) for task in TASKS}
+    settings = {task: sized(with_embeddings(task).settings, sweep.tiny) for task in TASKS}
     table, seeds = language_model(sweep).embeddings, sweep.seeds(MEMBERS)
     calls = [
         {"settings": settings[task].but(seed=seed), "embeddings": table, **where}
@@ -63,11 +70,12 @@ def ensembles(sweep: Sweep) -> Result:
     return Result(
         "net-ensembles",
         "Ensembles",
-        f"{len(seeds)} networks for each task, with the sentence-level loss and the embeddings. "
+        f"{len(seeds)} networks for each task (the paper has ten), with the sentence-level loss "
+        "and the embeddings. "
         "They vote on each word's label; or a linear layer over their scores, which starts as "
         "their average, is trained for one pass on the training sentences. The figures are on "
         "test data, and a gain has its 95 % interval from a paired bootstrap. "
-        f"{paper.COMPARABILITY}",
+        f"{BRIEF_NOTE} {paper.COMPARABILITY}",
         {task: asdict(settings[task]) for task in TASKS},
         (Table("One network and many", (*columns, "Paper: gain of the vote"), tuple(rows)),),
         claims=(*claims, *by_layer),

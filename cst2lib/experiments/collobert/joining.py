@@ -6,7 +6,6 @@ from operator import attrgetter
 from typing import Any
 
 from cst2lib.experiments.collobert.trials import (
-    SEEDS,
     Outcome,
     from_scratch,
     hardware_of,
@@ -25,6 +24,7 @@ WAYS = {
     "consolidation": "Consolidation",
 }
 _ROLES: dict[str, Any] = {"cascade": "control", "consolidation": "ours"}
+SEEDS = 3
 COLLAPSE = 20  # points of tag accuracy; the paper loses 52
 Reader = Callable[[Snapshot], float | None]
 
@@ -50,8 +50,8 @@ def _plot(outcomes: Mapping[str, Outcome], title: str, read: Reader) -> Plot:
 
 
 def joining(sweep: Sweep) -> Result:
-    base = from_scratch("chunk")
-    outcomes = run_trials(sweep, {way: base.but(joining=way) for way in WAYS})
+    base = from_scratch("chunk").but(snapshots=8)
+    outcomes = run_trials(sweep, {way: base.but(joining=way) for way in WAYS}, SEEDS)
     for way, outcome in outcomes.items():
         outcome.record(f"joining-{way}", sweep)
     scores = {way: outcome.scores() for way, outcome in outcomes.items()}
@@ -96,7 +96,8 @@ def joining(sweep: Sweep) -> Result:
         "joining",
         "Four ways to join a tagger to a chunker",
         "Ours: neither paper makes this comparison. The same window network (preset sll, from "
-        "scratch) takes the same steps on CoNLL-2000. In the cascade it also reads the "
+        f"scratch) takes the same {base.settings.epochs} epochs of steps on CoNLL-2000. "
+        "In the cascade it also reads the "
         "probabilities of a tagger network, trained first and then frozen. Consolidation starts "
         f"as that cascade, and after {base.settings.frozen_epochs} epochs lets the chunker's loss "
         "alone train the tagger too. In multi-task training a tagging layer shares the chunker's "

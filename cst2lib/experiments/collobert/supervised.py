@@ -3,7 +3,7 @@
 from dataclasses import asdict
 
 from cst2lib.experiments.collobert import crfsuite, paper
-from cst2lib.experiments.collobert.trials import SEEDS_NOTE, from_scratch, hardware_of, run_trials
+from cst2lib.experiments.collobert.trials import SEEDS_NOTE, Trial, hardware_of, run_trials
 from cst2lib.experiments.evidence import verdict_of
 from cst2lib.experiments.results import Cell, Claim, Result, Table
 from cst2lib.experiments.sweep import Sweep
@@ -11,7 +11,7 @@ from cst2lib.networks import PRESETS
 
 
 def supervised(sweep: Sweep) -> Result:
-    trials = {(t, loss): from_scratch(t, loss) for t in paper.TASKS for loss in ("wll", "sll")}
+    trials = {(t, loss): Trial(PRESETS[t][loss]) for t in paper.TASKS for loss in ("wll", "sll")}
     outcomes = run_trials(sweep, trials)
     for (task, loss), outcome in outcomes.items():
         outcome.record(f"net-{task}-{loss}", sweep)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from cst2lib.experiments.collobert import crfsuite, paper
 from cst2lib.experiments.collobert.trials import (
+    BRIEF_NOTE,
     SEEDS_NOTE,
     Outcome,
     Trial,
@@ -40,6 +41,7 @@ TEMPTATIONS = (
     ),
     Temptation("Gold parse trees", with_embeddings("srl").but(parse_levels=5), paper.PARSES),
 )
+BEST = {task: Trial(PRESETS[task]["best"], embeddings=True) for task in paper.TASKS}
 
 
 def _clustered(trial: Trial) -> Trial:
@@ -76,20 +78,13 @@ def _word_features(outcomes: Outcomes) -> Section:
 
 
 def _best(sweep: Sweep, outcomes: Outcomes) -> Section:
-    best = {task: outcomes[with_embeddings(task, "best")].scores() for task in paper.TASKS}
-    most = {t: outcomes[_clustered(with_embeddings(t, "best"))].scores() for t in WINDOW_TASKS}
+    best = {task: outcomes[trial].scores() for task, trial in BEST.items()}
     rows = tuple(
-        (
-            title,
-            best[task].measured,
-            most[task].measured if task in most else None,
-            paper.WITH_EMBEDDINGS["sll"][task],
-            paper.BENCHMARKS[task],
-        )
+        (title, best[task].measured, paper.WITH_EMBEDDINGS["sll"][task], paper.BENCHMARKS[task])
         for task, title in paper.TASKS.items()
     )
-    columns = ("Task", "With embeddings", "And Brown clusters", "Paper: LM2", "Paper: benchmark")
-    tables = [Table("The preset best, from words alone", columns, rows)]
+    columns = ("Task", "Ours", "Paper: LM2", "Paper: benchmark")
+    tables = [Table("The preset best in full, with embeddings, from words alone", columns, rows)]
     aim, ours = paper.WITH_EMBEDDINGS["sll"]["chunk"], best["chunk"].measured
     claims = [
         Claim(
@@ -101,31 +96,31 @@ def _best(sweep: Sweep, outcomes: Outcomes) -> Section:
     ]
     plain, helped = crfsuite.crfsuite_scores(sweep), crfsuite.crfsuite_scores(sweep, True)
     if plain and helped:
+        most = outcomes[_clustered(BEST["ner"])].scores()
         systems = {
             "CRFsuite": plain,
             "Network: embeddings, suffixes and gazetteers": best["ner"],
             "CRFsuite: Brown clusters and gazetteers": helped,
-            "Network: Brown clusters too": most["ner"],
+            "Network: Brown clusters too": most,
         }
         entities = tuple((name, scores.measured) for name, scores in systems.items())
         tables.append(Table("Entities, on the same split", ("System", "F"), entities))
         text, what = "Entities: the best network beats CRFsuite", "Network less CRFsuite"
         claims.append(best["ner"].over(plain).claim(f"{text}.", what))
         claims.append(
-            most["ner"].over(helped).claim(f"{text} when both have clusters and gazetteers.", what)
+            most.over(helped).claim(f"{text} when both have clusters and gazetteers.", what)
         )
     return tables, claims
 
 
 def temptations(sweep: Sweep) -> Result:
     trials = [temptation.trial for temptation in TEMPTATIONS]
-    trials += [with_embeddings(task, preset) for task in paper.TASKS for preset in ("sll", "best")]
+    trials += [*map(with_embeddings, paper.TASKS), *BEST.values(), _clustered(BEST["ner"])]
     for task in WINDOW_TASKS:
         trials += [from_scratch(task), _clustered(from_scratch(task))]
-        trials += [_clustered(with_embeddings(task, "best"))]
     outcomes = run_trials(sweep, {trial: trial for trial in trials})
     for task in ("chunk", "ner"):
-        outcomes[with_embeddings(task, "best")].record(f"net-{task}-best-lm", sweep)
+        outcomes[BEST[task]].record(f"net-{task}-best-lm", sweep)
     sections = _features(outcomes), _word_features(outcomes), _best(sweep, outcomes)
     return Result(
         "net-temptations",
@@ -135,7 +130,7 @@ def temptations(sweep: Sweep) -> Result:
         "from ud-ewt's for entities. The gazetteers list no organisations. The parse trees, five "
         "levels of them, are the corpus's gold ones, which flatters: the paper's came from a "
         f"parser. The {CLUSTERS} Brown clusters come from the language model's text. "
-        f"{SEEDS_NOTE} {paper.COMPARABILITY} {crfsuite.METHOD}",
+        f"{BRIEF_NOTE} {SEEDS_NOTE} {paper.COMPARABILITY} {crfsuite.METHOD}",
         {task: asdict(PRESETS[task]["best"]) for task in paper.TASKS},
         tuple(table for tables, _ in sections for table in tables),
         claims=tuple(claim for _, claims in sections for claim in claims),

@@ -18,13 +18,24 @@ from cst2lib.networks.tasks import task_corpora
 from cst2lib.runs import Run, save_recording
 from cst2lib.scoring import Labels, Score, sentence_counts
 
-SEEDS, ROLE_SEEDS = 3, 1
+ENTITY_SEEDS = 3  # their corpus is small, so their training is quick and their scores are noisy
 SEEDS_NOTE = (
-    "Settings were chosen on development data, and the figures are on test data: POS in words "
-    f"right, the rest in F; mean ± standard deviation of {SEEDS} seeds, or one seed where a "
-    "network learns roles. A gain has its 95 % interval from a paired bootstrap over sentences "
-    "and seeds, and holds if all of that is above zero."
+    "The figures are on test data: POS in words right, the rest in F. Entities show the mean ± "
+    f"standard deviation of {ENTITY_SEEDS} seeds; the rest have one seed. A gain has its 95 % "
+    "interval from a paired bootstrap, and holds if all of that is above zero. With one seed the "
+    "interval allows for the luck of the test set only, not that of training."
 )
+_BRIEF: dict[str, dict[str, Any]] = {
+    "pos": {"epochs": 5},
+    "chunk": {"epochs": 8},
+    "ner": {},
+    "srl": {"epochs": 3, "window": 3, "hidden": 150, "second_hidden": 150, "rate": 0.005},
+}
+BRIEF_NOTE = (
+    "To keep so many comparisons affordable, they use brief forms of the presets, which score "
+    "lower: {pos[epochs]} epochs for POS, {chunk[epochs]} for chunks, and for roles {srl[epochs]} "
+    "epochs of a network with {srl[hidden]} units a layer."
+).format(**_BRIEF)
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -40,12 +51,13 @@ class Trial:
         return replace(self, settings=self.settings.but(**changes))
 
 
-def from_scratch(task: str, preset: str = "sll") -> Trial:
-    return Trial(PRESETS[task][preset])
+def from_scratch(task: str, loss: str = "sll") -> Trial:
+    """The brief form of a preset."""
+    return Trial(PRESETS[task][loss].but(snapshots=1, **_BRIEF[task]))
 
 
-def with_embeddings(task: str, preset: str = "sll", *helpers: str) -> Trial:
-    return Trial(PRESETS[task][preset], embeddings=True, helpers=helpers)
+def with_embeddings(task: str, loss: str = "sll", *helpers: str) -> Trial:
+    return replace(from_scratch(task, loss), embeddings=True, helpers=helpers)
 
 
 @dataclass(frozen=True)
@@ -123,7 +135,7 @@ def train(
     return Trained(run, counts, hardware(device))
 
 
-def run_trials(sweep: Sweep, trials: Mapping[Key, Trial]) -> dict[Key, Outcome]:
+def run_trials(sweep: Sweep, trials: Mapping[Key, Trial], seeds: int = 1) -> dict[Key, Outcome]:
     networks.require_torch()
     calls = [
         (
@@ -138,7 +150,7 @@ def run_trials(sweep: Sweep, trials: Mapping[Key, Trial]) -> dict[Key, Outcome]:
             },
         )
         for key, trial in trials.items()
-        for seed in sweep.seeds(ROLE_SEEDS if trial.settings.task == "srl" else SEEDS)
+        for seed in sweep.seeds(ENTITY_SEEDS if trial.settings.task == "ner" else seeds)
     ]
     outcomes: dict[Key, Outcome] = {key: Outcome([]) for key in trials}
     for (key, _), trained in zip(calls, sweep.map(train, [c for _, c in calls]), strict=True):
