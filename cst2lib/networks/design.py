@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from cst2lib.corpus import Sentence, convert
+from cst2lib.errors import Cst2Error
 from cst2lib.networks.embeddings import Embeddings
 from cst2lib.networks.features import REACH, Feature, normalise
 from cst2lib.networks.settings import NetworkSettings
 
 SPAN_TASKS = ("chunk", "ner", "srl")
+LONGEST_SENTENCE = 500  # for a sentence network, whose work grows with the square of the length
 CAPITALS_SIZE = 5
 CLUSTER_BITS = (4, 6, 10, 20)
 
@@ -35,6 +37,15 @@ class Design:
     @property
     def task(self) -> str:
         return list(self.labels)[-1]
+
+    def check_lengths(self, sentences: Iterable[Sentence]) -> None:
+        for sentence in sentences if self.architecture == "sentence" else ():
+            if len(sentence) > LONGEST_SENTENCE:
+                raise Cst2Error(
+                    f"A sentence network reads up to {LONGEST_SENTENCE} words, and the sentence "
+                    f"that begins {' '.join(sentence.words[:5])[:60]!r} has {len(sentence):,}. "
+                    "Split it."
+                )
 
     @property
     def shapes(self) -> dict[str, tuple[int, ...]]:

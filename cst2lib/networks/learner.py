@@ -67,7 +67,10 @@ def first_weights(
         _favour_near_windows(weights, design)
     if embeddings is not None:
         known = embeddings.normalised()
-        rows, vectors = design.features[0].rows([Sentence(known.words)]), known.vectors.astype(float)
+        rows, vectors = (
+            design.features[0].rows([Sentence(known.words)]),
+            known.vectors.astype(float),
+        )
         vectors -= vectors.mean(axis=0)
         weights["table.word"][:] = 0  # words without an embedding start at the mean
         weights["table.word"][rows] = vectors * spread / (vectors.std() or 1)

@@ -61,6 +61,7 @@ class Network:
 
     def scores(self, sentences: Sequence[Sentence], task: str | None = None) -> np.ndarray:
         """(words, labels), with the sentences end to end."""
+        self.design.check_lengths(sentences)
         weights, lengths = self.weights, [len(sentence) for sentence in sentences]
         features, task = self.design.features, task or self.task
         rows = encode(features, sentences)
@@ -119,6 +120,7 @@ class Network:
     def tag_all(self, sentences: Sequence[Sequence[str]]) -> list[Sentence]:
         """A layer for each task. Roles have one for each verb found: "srl", "srl2", and so on."""
         plain = [Sentence(tuple(words)) for words in sentences]
+        self.design.check_lengths(plain)
         layers: list[dict[str, tuple[str, ...]]] = [{} for _ in plain]
         tasks = [*(self.design.tagger.labels if self.design.tagger else ()), *self.labels]
         for task in tasks:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 Lengths = Sequence[int] | np.ndarray
+_NUMBERS_AT_ONCE = 2**18
 
 
 def positions(lengths: Lengths) -> np.ndarray:
@@ -29,6 +30,13 @@ def time_steps(lengths: Lengths) -> list[np.ndarray]:
     return [starts[:count] + t for t, count in enumerate(going)]
 
 
+def _best_move(before: np.ndarray, moves: np.ndarray) -> np.ndarray:
+    """(sentences, labels), a few sentences at a time: there may be thousands of labels."""
+    count = max(1, _NUMBERS_AT_ONCE // moves.size)
+    parts = (before[first : first + count] for first in range(0, len(before), count))
+    return np.concatenate([(part.T[:, :, None] + moves[:, None]).max(0) for part in parts])
+
+
 def viterbi(scores: np.ndarray, transitions: np.ndarray, lengths: Lengths) -> np.ndarray:
     """(words,): the labels on each sentence's best path.
 
@@ -40,8 +48,7 @@ def viterbi(scores: np.ndarray, transitions: np.ndarray, lengths: Lengths) -> np
     # best[t][s, j] = scores[t, j] + max over i of (best[t - 1][s, i] + moves[i, j])
     best: list[np.ndarray] = []
     for words in steps:
-        arriving = (best[-1][: len(words)].T[:, :, None] + moves[:, None]).max(0) if best else start
-        best.append(scores[words] + arriving)
+        best.append(scores[words] + (_best_move(best[-1][: len(words)], moves) if best else start))
     labels = np.zeros(len(scores), dtype=np.int64)
     following = labels[:0]
     for words, totals in zip(reversed(steps), reversed(best), strict=True):

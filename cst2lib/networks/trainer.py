@@ -66,6 +66,7 @@ class NetworkTrainer(Stepped):
             design_for(tasks, settings, embeddings, clusters, lists),
             **{part: learner.design for part, learner in self._learners.items()},  # type: ignore[arg-type]
         )
+        design.check_lengths(s for data in corpora.values() for s in (*data.train, *data.test))
         self._main = main = self._add("", design, tasks, settings, settings.epochs, embeddings)
 
         before = sum(learner.steps for learner in self._learners.values()) - main.steps
