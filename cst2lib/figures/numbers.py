@@ -29,7 +29,7 @@ def signed_matrix(
         y=[plain(name) for name in rows or range(matrix.shape[0])],
         zmin=-limit,
         zmax=limit,
-        colorscale=style.two_sided(style.NEGATIVE, style.POSITIVE),
+        colorscale=style.two_sided(style.NEGATIVE, style.POSITIVE, 0.4 if matrix.size <= 64 else 1),
         colorbar={"thickness": 12, "outlinewidth": 0},
         texttemplate="%{z:.3~g}" if matrix.size <= 64 else None,
         textfont={"color": style.INK},

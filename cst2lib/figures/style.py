@@ -64,9 +64,9 @@ def tint(colour: str, opacity: float) -> str:
     return f"rgba({red},{green},{blue},{opacity:.2f})"
 
 
-def two_sided(low: str, high: str) -> list[tuple[float, str]]:
+def two_sided(low: str, high: str, full: float = 1) -> list[tuple[float, str]]:
     """A colour scale that is clear in the middle, so that the page shows through."""
-    return [(0, tint(low, 1)), (0.5, tint(low, 0)), (0.5, tint(high, 0)), (1, tint(high, 1))]
+    return [(0, tint(low, full)), (0.5, tint(low, 0)), (0.5, tint(high, 0)), (1, tint(high, full))]
 
 
 @cache
