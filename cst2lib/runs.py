@@ -29,7 +29,8 @@ class Snapshot:
     control_f1: float | None = None  # the same steps with the tagger frozen
     pos_accuracy: float | None = None
     loss: float | None = None  # mean for a training word since the last snapshot
-    effective_tags: float | None = None  # exp(entropy) of the tagger's running mean activation
+    # exp(entropy) of the tagger's running mean activation; for a network, of its test-set tags.
+    effective_tags: float | None = None
     confusion: Confusion | None = field(default=None, repr=False)
     # The kit's own example sentences, as the model labels them now.
     examples: tuple[Sentence, ...] = field(default=(), repr=False)
@@ -51,6 +52,8 @@ class Run:
     labels: tuple[str, ...] = field(default=(), repr=False)
     snapshots: tuple[Snapshot, ...] = field(default=(), repr=False)
     recorded: bool = False  # shipped with the kit, not trained here
+    # For each stage that started on a training set of its own (D′), how many sentences that had.
+    own_data: Mapping[str, int] = field(default_factory=dict)
 
     @property
     def start(self) -> Snapshot:

@@ -1,6 +1,6 @@
 """Precision, recall and F over spans, as conlleval counts them, and the confusion of tags."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -8,8 +8,10 @@ from itertools import chain
 import numpy as np
 
 from cst2lib.corpus.schemes import to_spans
+from cst2lib.corpus.sentences import Sentence
 
 Labels = Sequence[Sequence[str]]  # a sequence of labels for each sentence
+_WORDS_FOR_A_TAG = 15
 
 
 def _percent(part: float, whole: float) -> float:
@@ -68,6 +70,15 @@ def _pairs(gold: Labels, predicted: Labels) -> Iterable[tuple[str, str]]:
 def accuracy(gold: Labels, predicted: Labels) -> float:
     """The percentage of words whose label is right."""
     return _percent(sum(a == b for a, b in _pairs(gold, predicted)), sum(map(len, gold)))
+
+
+def tag_words(sentences: Sequence[Sentence], layer: str) -> dict[str, tuple[tuple[str, int], ...]]:
+    """Each tag's commonest words."""
+    pairs = Counter(chain.from_iterable(zip(s[layer], s.words, strict=True) for s in sentences))
+    words = defaultdict(list)
+    for (tag, word), count in pairs.most_common():
+        words[tag].append((word, count))
+    return {tag: tuple(words[tag][:_WORDS_FOR_A_TAG]) for tag in sorted(words)}
 
 
 @dataclass(frozen=True)

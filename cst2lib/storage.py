@@ -134,7 +134,7 @@ def load(
             raise Cst2Error(f"{_name(source)} holds a {header.kind}, not a {kind}.")
         arrays = {}
         for name in archive.namelist():
-            if name.endswith(".npy"):
+            if name.endswith(".npy") and kind != "run":  # runs are uploaded, and have no arrays
                 with archive.open(name) as member:
                     arrays[name[:-4]] = np.lib.format.read_array(member, allow_pickle=False)
         yield msgspec.json.decode(archive.read("content.json"), type=schema), arrays

@@ -147,7 +147,7 @@ class Scenario:
 
         tagger_data = None if self.tagger == "same" else load_corpus(self.tagger).train
         stages = standard_stages(settings, tagger_data)
-        return Trainer(corpus, settings, self.preset, stages), corpus
+        return Trainer(corpus, settings, stages, name=self.preset), corpus
 
     def _corpus(self, upload: tuple[Reading, ...]) -> Corpus:
         if self.corpus == "upload":

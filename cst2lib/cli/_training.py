@@ -7,32 +7,17 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import Any, Protocol
+from typing import Any
 
 import click
 from tqdm import tqdm
 
 from cst2lib import storage
 from cst2lib.errors import Cst2Error
-from cst2lib.runs import Run, Snapshot
+from cst2lib.runs import Run
+from cst2lib.stepping import Steppable
 
 _INTERRUPTED = 130  # the shell's exit status for Ctrl-C
-
-
-class Steppable(Protocol):
-    @property
-    def done(self) -> bool: ...
-    @property
-    def phase(self) -> str: ...
-    @property
-    def progress(self) -> float: ...
-    @property
-    def run(self) -> Run: ...
-    @property
-    def model(self) -> Any: ...
-    def advance(self) -> Snapshot | None: ...
-    def save_checkpoint(self, folder: Path) -> None: ...
-    def restore(self, folder: Path) -> None: ...
 
 
 def _pairs(context: click.Context, option: click.Parameter, texts: Sequence[str]) -> dict[str, str]:

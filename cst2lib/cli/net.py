@@ -163,6 +163,7 @@ def lm(
         _sentences(texts), settings, preset, text_name=", ".join(texts), device=device
     )
     train_and_save(trainer, out, resume)
+    (out / storage.MODEL_FILE).unlink(missing_ok=True)  # overwritten; it would hide the embeddings
     figures = {
         "words": ("Words in the dictionary", len(trainer.words)),
         "start_loss": ("Held-out ranking loss at t = 0", trainer.run.start.loss),

@@ -1,6 +1,7 @@
 """`cst2 train`"""
 
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +9,19 @@ import click
 
 from cst2lib.cli._training import check_folder, report, train_and_save, training_options
 from cst2lib.cli.data import chosen_corpus, corpus_options, tagged_sentences
+from cst2lib.corpus import Corpus, Sentence
 from cst2lib.pipeline.presets import PRESETS
 from cst2lib.pipeline.stages import standard_stages
+
+
+def _unseen(sentences: Sequence[Sentence], corpus: Corpus) -> list[Sentence]:
+    tested = {sentence.words for sentence in corpus.test}
+    kept = [sentence for sentence in sentences if sentence.words not in tested]
+    if overlap := len(sentences) - len(kept):
+        click.echo(
+            f"The tagger leaves out {overlap:,} sentences that are in the test set.", err=True
+        )
+    return kept
 
 
 @click.command()
@@ -44,12 +56,13 @@ def command(
     settings = PRESETS[preset].with_text(changes)
     check_folder(out, overwrite, resume)
     corpus = chosen_corpus(source)
-    tagged = tagged_sentences(tagger_corpus) if tagger_corpus else None
+    corpus = corpus.development() if dev else corpus
+    tagged = _unseen(tagged_sentences(tagger_corpus), corpus) if tagger_corpus else None
 
     from cst2lib.pipeline.trainer import Trainer  # numba is slow to import, and --help needs none
 
     stages = standard_stages(settings, tagged)
-    trainer = Trainer(corpus.development() if dev else corpus, settings, preset, stages)
+    trainer = Trainer(corpus, settings, stages, name=preset)
     train_and_save(trainer, out, resume)
     start, end = trainer.run.start, trainer.run.end
     figures = {

@@ -7,9 +7,8 @@ import numpy as np
 
 from cst2lib.corpus import Sentence, example_sentences
 from cst2lib.networks.network import Network, span_score
-from cst2lib.pipeline.measure import tag_words
 from cst2lib.pipeline.variants import effective_tags
-from cst2lib.scoring import Confusion, accuracy
+from cst2lib.scoring import Confusion, accuracy, tag_words
 
 
 def report(

@@ -2,8 +2,8 @@
 
 import os
 import time
-from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from abc import abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from cst2lib import storage
 from cst2lib.errors import Cst2Error
 from cst2lib.networks.breeding import Generation
 from cst2lib.runs import Run, Snapshot
+from cst2lib.stepping import Steppable, require_same_run
 
 SLICE_SECONDS = 0.25
 STEPS_BETWEEN_CHECKS = 20  # looking at the loss makes a GPU wait
@@ -32,8 +33,8 @@ class Progress:
     generations: tuple[Generation, ...] = ()
 
 
-class Stepped(ABC):
-    """A trainer that works in short slices, so that it can be watched, paused and resumed.
+class Stepped(Steppable):
+    """A trainer that takes one batch at each step.
 
     A step's randomness comes from the seed and the step's number alone, so where the slices fall
     changes nothing.
@@ -54,18 +55,7 @@ class Stepped(ABC):
     def progress(self) -> float:
         return self._progress.position / self._due[-1]
 
-    def __iter__(self) -> Iterator[Snapshot]:
-        return iter(self.step, None)
-
-    def step(self) -> Snapshot | None:
-        """Train up to the next snapshot; None once training is done."""
-        while not self.done:
-            if snapshot := self.advance():
-                return snapshot
-        return None
-
     def advance(self) -> Snapshot | None:
-        """Train for a moment, and return a snapshot if one is due."""
         if self.done:
             return None
         began, progress = time.perf_counter(), self._progress
@@ -88,14 +78,10 @@ class Stepped(ABC):
         storage.save(path, self._checkpoint_kind, self._progress, self._state())
 
     def restore(self, folder: str | os.PathLike[str]) -> None:
-        """Go on from a checkpoint of a trainer with the same data and settings."""
         path = Path(folder) / storage.CHECKPOINT_FILE
         with storage.load(path, self._checkpoint_kind, Progress) as (saved, arrays):
-            then, now = saved.run.settings, self.run.settings
-            if changed := [f"{name}={then[name]}" for name in then if then[name] != now.get(name)]:
-                raise Cst2Error(f"{path} was made with other settings: {', '.join(changed)}.")
-            if saved.fingerprint != self._progress.fingerprint:
-                raise Cst2Error(f"{path} was made from other data. Resume with the same files.")
+            same_data = saved.fingerprint == self._progress.fingerprint
+            require_same_run(path, saved.run, self.run, same_data)
             taken = len(saved.run.snapshots)
             if not [0, *self._due][taken] <= saved.position <= [*self._due, self._due[-1]][taken]:
                 raise ValueError("its place in the training is impossible")

@@ -80,7 +80,8 @@ class NetworkTrainer(Stepped):
         run = Run(name, "network", *about, settings.epochs * len(main.main.gold), labels)
         examples = [e for learner in self._learners.values() for e in learner.examples.values()]
         data = [array for e in examples for array in (e.rows, e.gold, e.lengths)]
-        self._progress = Progress(run, fingerprint([*data, *main.weights().values()]))
+        tested = np.frombuffer(ascii([s.words for s in corpus.test]).encode(), np.uint8)
+        self._progress = Progress(run, fingerprint([*data, tested, *main.weights().values()]))
 
     def _add(
         self,

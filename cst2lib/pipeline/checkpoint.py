@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from cst2lib import storage
-from cst2lib.errors import Cst2Error
 from cst2lib.pipeline.kernel.engine import Engine
 from cst2lib.pipeline.kernel.layout import Text
 from cst2lib.pipeline.kernel.weights import Weights
 from cst2lib.runs import Run
+from cst2lib.stepping import require_same_run
 
 _KIND = "pipeline checkpoint"
 
@@ -97,11 +97,8 @@ def save(state: State, texts: Sequence[Text], folder: str | os.PathLike[str]) ->
 def load(fresh: State, texts: Sequence[Text], folder: str | os.PathLike[str]) -> State:
     engine, path = fresh.engine, Path(folder) / storage.CHECKPOINT_FILE
     with storage.load(path, _KIND, _Saved) as (saved, arrays):
-        then, now = saved.progress.run.settings, fresh.progress.run.settings
-        if changed := [f"{name}={then[name]}" for name in then if then[name] != now.get(name)]:
-            raise Cst2Error(f"{path} was made with other settings: {', '.join(changed)}.")
-        if saved.fingerprint != _fingerprint(engine, texts):
-            raise Cst2Error(f"{path} was made from other data. Resume with the same files.")
+        same_data = saved.fingerprint == _fingerprint(engine, texts)
+        require_same_run(path, saved.progress.run, fresh.progress.run, same_data)
 
         def stages(group: str, like: Sequence[Weights]) -> tuple[Weights, ...]:
             return tuple(

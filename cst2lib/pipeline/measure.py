@@ -1,31 +1,18 @@
 """A pipeline's scores on the test sentences, as the fields of a Snapshot."""
 
-from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import chain
 from typing import Any
 
 from cst2lib.corpus import Sentence, example_sentences
 from cst2lib.corpus.schemes import marks_spans
 from cst2lib.pipeline.kernel.engine import Engine
-from cst2lib.scoring import Confusion, Score, accuracy, score_spans
-
-_WORDS_FOR_A_TAG = 15
-
-
-def tag_words(sentences: Sequence[Sentence], layer: str) -> dict[str, tuple[tuple[str, int], ...]]:
-    """Each tag's commonest words."""
-    pairs = Counter(chain.from_iterable(zip(s[layer], s.words, strict=True) for s in sentences))
-    words = defaultdict(list)
-    for (tag, word), count in pairs.most_common():
-        words[tag].append((word, count))
-    return {tag: tuple(words[tag][:_WORDS_FOR_A_TAG]) for tag in sorted(words)}
+from cst2lib.scoring import Confusion, Score, accuracy, score_spans, tag_words
 
 
 class Examiner:
     def __init__(self, engine: Engine, test: Sequence[Sentence]) -> None:
         first, *_ = names = list(engine.labels)
-        self._test, self._text, self._last = test, engine.lay_out(test), names[-1]
+        self._test, self.text, self._last = test, engine.lay_out(test), names[-1]
         for sentence in test:
             engine.targets(sentence, self._last)  # refuse an unlabelled test set before training
         self._gold = [sentence[self._last] for sentence in test]
@@ -37,10 +24,10 @@ class Examiner:
         self._example_text = engine.lay_out(self._examples)
 
     def f1(self, engine: Engine) -> float:
-        return self._score(engine.label(self._test, self._text)).f1
+        return self._score(engine.label(self._test, self.text)).f1
 
     def report(self, engine: Engine) -> dict[str, Any]:
-        labelled = engine.label(self._test, self._text)
+        labelled = engine.label(self._test, self.text)
         score = self._score(labelled)
         report: dict[str, Any] = {"f1": score.f1, "precision": score.precision}
         report["recall"] = score.recall

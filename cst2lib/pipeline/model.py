@@ -8,15 +8,14 @@ from pathlib import Path
 import numpy as np
 
 from cst2lib import storage
-from cst2lib.corpus import Sentence, tokenize
+from cst2lib.corpus import Sentence
+from cst2lib.corpus.text import Words, as_sentence
 from cst2lib.pipeline.kernel.engine import Engine
 from cst2lib.pipeline.kernel.keys import feature_key
 from cst2lib.pipeline.kernel.weights import Weights
 from cst2lib.pipeline.settings import Settings
 from cst2lib.pipeline.stages import Stage, check_stages
 from cst2lib.pipeline.templates import Feature
-
-Words = Sentence | Sequence[str] | str
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ class Model:
 
     def tag_all(self, sentences: Iterable[Words]) -> list[Sentence]:
         """Label many sentences, from their words alone. Far faster than `tag` on each."""
-        given = [_as_sentence(sentence) for sentence in sentences]
+        given = [as_sentence(sentence) for sentence in sentences]
         return self._engine.label(given, self._engine.lay_out(given))
 
     def weights(self, stage: str, feature: Feature) -> np.ndarray:
@@ -54,7 +53,7 @@ class Model:
 
     def as_read(self, sentence: Words) -> Sentence:
         """The sentence in the model's own terms: its spelling of quotes, its label scheme."""
-        engine, given = self._engine, _as_sentence(sentence)
+        engine, given = self._engine, as_sentence(sentence)
         layers = {name: tuple(engine.targets(given, name)) for name in given.layers}
         return Sentence(tuple(engine.spelled(given)), layers)
 
@@ -71,12 +70,6 @@ class Model:
         }
         saved = _Description(self.settings, templates, dict(self.labels), self._engine.treebank)
         storage.save(Path(folder) / storage.MODEL_FILE, "pipeline", saved, arrays)
-
-
-def _as_sentence(words: Words) -> Sentence:
-    if isinstance(words, Sentence):
-        return words
-    return Sentence(tuple(tokenize(words) if isinstance(words, str) else words))
 
 
 def load_model(folder: str | os.PathLike[str]) -> Model:

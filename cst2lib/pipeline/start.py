@@ -19,9 +19,8 @@ from cst2lib.pipeline.stages import Stage, check_stages
 from cst2lib.pipeline.templates import BIAS, Feature
 
 RANDOM_SPREAD = 0.1
-# Rows that one template adds for each training word, measured on CoNLL-2000 and rounded up.
-_ROWS_PER_TEMPLATE_AND_WORD = 0.12
-_COPIES = 4  # the model, its start, its control and the last epoch's, for the convergence test
+# Rows that a template adds for each different pair of neighbouring words, as on CoNLL-2000.
+_ROWS_PER_TEMPLATE_AND_PAIR = 0.11
 
 
 def own_sentences(stage: Stage, corpus: Corpus) -> Sequence[Sentence]:
@@ -34,8 +33,9 @@ def blank_engine(corpus: Corpus, settings: Settings, stages: Sequence[Stage]) ->
         raise Cst2Error(f"{corpus.name} needs both training sentences and test sentences.")
     if stages[-1].data is not None:
         raise Cst2Error("The last stage trains on the pipeline's corpus, so it takes no `data`.")
+    if settings.start == "random" and any(stage.data for stage in stages):
+        raise Cst2Error("start=random would ignore the tagger's own corpus. Leave out one of them.")
     labels = {stage.name: _labels(stage, stage is stages[-1], corpus, settings) for stage in stages}
-    _check_memory(corpus, stages, [len(names) for names in labels.values()])
     words = set(chain.from_iterable(sentence.words for sentence in corpus.train))
     weights = tuple(Weights.empty(len(names)) for names in labels.values())
     return Engine(settings, tuple(stages), labels, weights, "``" in words and '"' not in words)
@@ -58,16 +58,19 @@ def _labels(stage: Stage, last: bool, corpus: Corpus, settings: Settings) -> tup
     return tuple(sorted(labels))
 
 
-def _check_memory(corpus: Corpus, stages: Sequence[Stage], classes: Sequence[int]) -> None:
-    needed = 0.0
-    for stage, width in zip(stages, classes, strict=True):
-        words = sum(map(len, chain(corpus.train, stage.data or ())))
-        row_bytes = 4 * width + 60  # its weights, its key and its share of the slots
-        needed += _COPIES * _ROWS_PER_TEMPLATE_AND_WORD * len(stage.templates) * words * row_bytes
+def check_memory(engine: Engine, texts: Sequence[Text]) -> None:
+    settings, needed = engine.settings, 0.0
+    copies = 2 + settings.control + bool(settings.tolerance)  # the model and its start, at least
+    for stage, text in zip(engine.stages, texts, strict=True):
+        pairs = np.unique(text.types[:-1].astype(np.int64) * len(text.views) + text.types[1:])
+        row_bytes = 4 * len(engine.labels[stage.name]) + 50  # with its key and its slots
+        needed += (
+            copies * _ROWS_PER_TEMPLATE_AND_PAIR * len(stage.templates) * len(pairs) * row_bytes
+        )
     free = psutil.virtual_memory().available
     if needed > free:
         raise Cst2Error(
-            f"Training on {corpus.name} needs about {needed / 2**30:.1f} GB of memory, and "
+            f"Training needs about {needed / 2**30:.1f} GB of memory, and "
             f"{free / 2**30:.1f} GB is free. Use fewer sentences or fewer labels, or close other "
             "programs."
         )

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 
@@ -22,9 +22,10 @@ from cst2lib.pipeline.settings import Settings
 from cst2lib.pipeline.stages import Stage, standard_stages
 from cst2lib.pipeline.variants import effective_tags
 from cst2lib.runs import Run, Snapshot
+from cst2lib.stepping import Steppable
 
 
-class Trainer:
+class Trainer(Steppable):
     """Starts each stage on its own labels, then consolidates them all on the last one's loss.
 
     Iterate over it for the snapshots. `settings` may be a preset's name.
@@ -34,19 +35,22 @@ class Trainer:
         self,
         corpus: Corpus,
         settings: Settings | str = "paper",
-        name: str | None = None,
         stages: Sequence[Stage] | None = None,
+        *,
+        name: str | None = None,
     ) -> None:
         name = name or (settings if isinstance(settings, str) else "custom")
         self.settings = settings = preset(settings) if isinstance(settings, str) else settings
         stages = standard_stages(settings) if stages is None else stages
         engine = start.blank_engine(corpus, settings, stages)
         self._texts = _training_texts(engine, corpus)
+        start.check_memory(engine, self._texts)
         self._examiner = Examiner(engine, corpus.test)
         self._slices = list(schedule(settings, [text.size for text in self._texts]))
         task, steps = stages[-1].name, settings.epochs * len(self._texts[-1].types)
-        about = (name, "pipeline", task, corpus.name, corpus.synthetic, asdict(settings), steps)
-        run = Run(*about, labels=engine.labels[task])  # type: ignore[arg-type]
+        own_data = {stage.name: len(stage.data) for stage in stages if stage.data}
+        about = (task, corpus.name, corpus.synthetic, asdict(settings), steps)
+        run = Run(name, "pipeline", *about, engine.labels[task], own_data=own_data)
         self._state = State(checkpoint.Progress(run), engine, start.first_usage(engine, corpus))
 
     @property
@@ -88,18 +92,7 @@ class Trainer:
             return f"Consolidating, epoch {coming.epoch + 1}"
         return "Preparing"
 
-    def __iter__(self) -> Iterator[Snapshot]:
-        return iter(self.step, None)
-
-    def step(self) -> Snapshot | None:
-        """Train up to the next snapshot; None once training is done."""
-        while not self.done:
-            if snapshot := self.advance():
-                return snapshot
-        return None
-
     def advance(self) -> Snapshot | None:
-        """Train for a moment, and return a snapshot if one is due."""
         if self.done:
             return None
         began, progress = time.perf_counter(), self._state.progress
@@ -113,11 +106,10 @@ class Trainer:
         return snapshot
 
     def save_checkpoint(self, folder: str | os.PathLike[str]) -> None:
-        checkpoint.save(self._state, self._texts, folder)
+        checkpoint.save(self._state, [*self._texts, self._examiner.text], folder)
 
     def restore(self, folder: str | os.PathLike[str]) -> None:
-        """Go on from a checkpoint of a trainer with the same data, stages and settings."""
-        self._state = checkpoint.load(self._state, self._texts, folder)
+        self._state = checkpoint.load(self._state, [*self._texts, self._examiner.text], folder)
 
     def _randomise(self, piece: Slice) -> None:
         rng = np.random.default_rng(self.settings.seed)
@@ -193,7 +185,7 @@ def _training_texts(engine: Engine, corpus: Corpus) -> list[Text]:
     needed = [s.name for s in lower if (supervised and s.data is None) or settings.subtask_weight]
     shared = engine.lay_out(corpus.train, [*needed, last.name])
     return [
-        engine.lay_out(stage.data, [stage.name]) if supervised and stage.data else shared
+        engine.lay_out(stage.data, [stage.name]) if stage.data else shared
         for stage in engine.stages
     ]
 

@@ -64,6 +64,12 @@ def test_bad_arguments_are_refused_before_anything_is_written(arguments, cause, 
     assert not (tmp_path / "out").exists()
 
 
+def test_a_tagger_corpus_never_lends_the_sentences_that_are_scored(builtin, tmp_path):
+    result = cst2(*TRAIN, "--dev", "--tagger-corpus", "builtin", "--out", tmp_path)
+    assert "leaves out" in result.stderr
+    assert load_run(tmp_path).own_data["pos"] <= len(builtin.development().train)
+
+
 @pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")
 def test_ctrl_c_then_resume_ends_in_the_model_of_an_unbroken_run(tmp_path):
     arguments = [*TRAIN, "--set", "epochs=6", "--no-control", "--out"]

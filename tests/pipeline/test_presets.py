@@ -7,6 +7,7 @@ import pytest
 from cst2lib import PRESETS, load_recording, train
 from cst2lib.corpus import example_sentences
 from cst2lib.papers import NOUN_TAGS
+from cst2lib.runs import recording_names
 
 
 def meets_its_promise(name, run):
@@ -31,12 +32,16 @@ def test_training_gives_what_the_recording_shows(name, real_corpus, tmp_path):
 
 
 @pytest.mark.parametrize("name", PRESETS)
-def test_a_recording_is_of_todays_preset_and_holds_only_our_own_words(name, builtin):
+def test_a_recording_is_of_todays_preset(name):
     run = load_recording(name)
     assert (run.recorded, run.corpus, run.settings) == (True, "conll2000", asdict(PRESETS[name]))
     assert run.end.confusion.array.sum() == 47377
     assert meets_its_promise(name, run)
+
+
+@pytest.mark.parametrize("name", recording_names())
+def test_a_recording_holds_only_our_own_words(name, builtin):
     ours = {word for s in (*builtin.test, *example_sentences()) for word in s.words}
-    for snapshot in run.snapshots:
+    for snapshot in load_recording(name).snapshots:
         assert {word for words in snapshot.tag_words.values() for word, _ in words} <= ours
         assert {word for sentence in snapshot.examples for word in sentence.words} <= ours

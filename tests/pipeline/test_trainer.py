@@ -101,6 +101,8 @@ def test_a_checkpoint_refuses_other_settings_and_other_data(small, brief, tmp_pa
         Trainer(small, brief.but(seed=1)).restore(tmp_path)
     with pytest.raises(Cst2Error, match="other data"):
         Trainer(small.subset(149), brief).restore(tmp_path)
+    with pytest.raises(Cst2Error, match="other data"):
+        Trainer(small.subset(150, 39), brief).restore(tmp_path)
 
 
 @pytest.mark.parametrize("decoder", ["greedy", "viterbi"])
@@ -125,6 +127,7 @@ def test_a_corpus_without_tags_needs_a_tagger_corpus_or_a_random_start(small, br
         train(bare, brief)
     model, run = train(bare, brief, standard_stages(brief, builtin.train[-300:]))
     assert run.end.f1 > 60 and run.end.pos_accuracy is None
+    assert run.own_data == {"pos": 300}
     assert model.tag("the company")["pos"] == ("DT", "NN")
     model, run = train(bare, brief.but(start="random", k=3, epochs=6))
     assert run.start.f1 < 20 and run.end.f1 > 55

@@ -30,7 +30,7 @@ def separate_data(sweep: Sweep) -> Result:
         "A tagger with its own training set",
         "The paper's settings, with the tagger started on ud-ewt (web text) and the POS column "
         "taken out of CoNLL-2000's training file. Each seed draws its own share of the chunk "
-        "data. The two corpora's tag sets differ a little, which lowers tag accuracy from the start.",
+        "data. The two corpora's tag sets differ a little, which lowers our tag accuracy.",
         described(named),
         (
             Table("Chunking", ("Chunk data", "F at t = 0", "Control", "F", "F − control"), scores),

@@ -11,12 +11,17 @@ from cst2lib.experiments.son.tables import PAPER
 from cst2lib.experiments.son.trials import SEEDS, SWEEP_SEEDS, Trials, described, repeat
 from cst2lib.experiments.sweep import Sweep
 from cst2lib.pipeline.presets import PRESETS
+from cst2lib.pipeline.settings import Settings
 
 NODES = (5, 15, 25, 45)
 _STEPS = "t, in millions of words"
 _LONG = PAPER.but(epochs=24, snapshots_per_epoch=1)  # the paper's t = 5 × 10⁶
-_RANDOM = _LONG.but(start="random")
+_CONTROLLED = NODES[:2]  # a frozen random tagger stays dense, which is slow with many nodes
 _SETTLED = 0.25  # points of F
+
+
+def _random(k: int) -> Settings:
+    return _LONG.but(start="random", k=k, control=k in _CONTROLLED)
 
 
 def _quoted(points: Mapping[Any, float]) -> Line:
@@ -69,15 +74,15 @@ def fig3(sweep: Sweep) -> Result:
 
 
 def fig4(sweep: Sweep) -> Result:
-    conditions = (_RANDOM.but(k=k) for k in NODES)
-    runs = dict(zip(NODES, repeat(sweep, SWEEP_SEEDS, *conditions), strict=True))
-    ends, controls = (tuple(t.end(name) for t in runs.values()) for name in ("f1", "control_f1"))
+    runs = dict(zip(NODES, repeat(sweep, SWEEP_SEEDS, *map(_random, NODES)), strict=True))
+    ends = tuple(trials.end() for trials in runs.values())
+    controls = {k: runs[k].end("control_f1") for k in _CONTROLLED}
     lines = (
         Line("CST²", "ours", NODES, ends),
-        Line("Control: random tagger frozen", "control", NODES, controls),
+        Line("Control: random tagger frozen", "control", _CONTROLLED, tuple(controls.values())),
         _quoted(papers.RANDOM_START_F1),
     )
-    rows = tuple(zip(NODES, map(papers.RANDOM_START_F1.get, NODES), ends, controls, strict=True))
+    rows = tuple((k, papers.RANDOM_START_F1.get(k), runs[k].end(), controls.get(k)) for k in NODES)
     gain, best = (
         paired_bootstrap(runs[25].counts(), runs[45].counts()),
         max(runs, key=lambda k: runs[k].end().mean),
@@ -86,7 +91,7 @@ def fig4(sweep: Sweep) -> Result:
         "fig4",
         "Figure 4: the number of nodes after a random start",
         f"Both stages start from N(0, 0.1²) and train for {_LONG.epochs} epochs on the chunker's "
-        "loss alone. No tag is ever seen.",
+        "loss alone. No tag is ever seen. The control, which is slow, is run for the smaller k.",
         described({f"k = {k}": trials for k, trials in runs.items()}),
         (Table("F on the test set", ("k", "Paper", "Ours", "Control"), rows),),
         (Plot("F by the number of nodes", "k", "F", lines),),
@@ -102,7 +107,7 @@ def _settles_at(trials: Trials) -> float:
 
 
 def fig5(sweep: Sweep) -> Result:
-    supervised, random = repeat(sweep, SWEEP_SEEDS, _LONG, _RANDOM.but(k=45))
+    supervised, random = repeat(sweep, SWEEP_SEEDS, _LONG, _random(45))
     lines = (
         Line("Supervised start", "ours", *supervised.curve()),
         Line("Its control: tagger frozen", "control", *supervised.curve("control_f1")),

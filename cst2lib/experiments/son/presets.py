@@ -54,7 +54,7 @@ def presets(sweep: Sweep) -> Result:
         ),
         claims=(
             Claim(
-                "Ours: under a tag budget the nouns merge while F passes its start and its control.",
+                "Ours: under a tag budget the nouns merge and F passes its start and its control.",
                 verdict_of(merged, *(gain.low > 0 for gain in above)),
                 f"Tag accuracy ends at {collapse.end('pos_accuracy')} %. F − start: {above[0]}. "
                 f"F − control: {above[1]}.",

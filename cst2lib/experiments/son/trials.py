@@ -13,12 +13,11 @@ from cst2lib.corpus import Corpus, Sentence, load_corpus
 from cst2lib.experiments.results import Measured
 from cst2lib.experiments.sweep import Sweep
 from cst2lib.papers import NOUN_TAGS
-from cst2lib.pipeline.measure import tag_words
 from cst2lib.pipeline.settings import Settings
 from cst2lib.pipeline.stages import standard_stages
 from cst2lib.pipeline.trainer import Trainer
 from cst2lib.runs import Run, Snapshot
-from cst2lib.scoring import sentence_counts
+from cst2lib.scoring import sentence_counts, tag_words
 
 SEEDS, SWEEP_SEEDS = 5, 3
 
@@ -45,6 +44,7 @@ class Trials:
     """One trial for each seed."""
 
     each: Sequence[Trial]
+    data: Data = Data()
 
     def at(self, index: int, figure: Callable[[Snapshot], Any]) -> Measured:
         """A run that has converged stays at its last snapshot."""
@@ -142,15 +142,19 @@ def repeat(sweep: Sweep, seeds: int, *conditions: Settings | tuple[Settings, Dat
     ]
     done = sweep.map(train_pipeline, [call | {"tiny": sweep.tiny} for call in calls])
     count = len(sweep.seeds(seeds))
-    return [Trials(done[first : first + count]) for first in range(0, len(done), count)]
+    return [Trials(done[n * count : (n + 1) * count], data) for n, (_, data) in enumerate(pairs)]
 
 
 def described(named: Mapping[str, Trials]) -> dict[str, Any]:
     """A Result's `settings`: each condition's seeds, and where it departs from the paper's."""
-    defaults = asdict(Settings())
+    defaults = asdict(Settings()) | asdict(Data())
     return {
         name: {
-            **{k: v for k, v in trials.each[0].run.settings.items() if v != defaults[k]},
+            **{
+                k: v
+                for k, v in {**trials.each[0].run.settings, **asdict(trials.data)}.items()
+                if v != defaults[k]
+            },
             "corpus": trials.each[0].run.corpus,
             "seeds": [trial.run.settings["seed"] for trial in trials.each],
         }
