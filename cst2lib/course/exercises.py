@@ -53,8 +53,8 @@ class _Blank(Exception):
 def _filled(value: Any) -> Any:
     if value is ...:
         raise _Blank
-    if isinstance(value, tuple | list):
-        for part in value:
+    if isinstance(value, tuple | list | dict):
+        for part in value.values() if isinstance(value, dict) else value:
             _filled(part)
     return value
 
@@ -111,9 +111,13 @@ def check_answer(exercise: str, yours: Any, expected: Any, *, within: float = 0.
         elif isinstance(yours, tuple | list) and isinstance(expected, tuple | list | np.ndarray):
             pairs = enumerate(zip(yours, expected, strict=False), 1)
             wrong = [str(place) for place, (a, b) in pairs if not _same(a, b, within)]
-            remark = f"Counting from 1, look again at entry {', '.join(wrong)}."
+            entry = "entry" if len(wrong) == 1 else "entries"
+            remark = f"Counting from 1, look again at {entry} {', '.join(wrong)}."
             if len(yours) != len(expected):
                 remark = f"The answer has {len(expected)} entries, and yours has {len(yours)}."
+        elif isinstance(yours, dict) and isinstance(expected, dict) and {*yours} == {*expected}:
+            wrong = [repr(key) for key in yours if not _same(yours[key], expected[key], within)]
+            remark = f"Look again at {', '.join(wrong)}."
         return Outcome(exercise, "wrong", remark)
 
     return _attempt(exercise, judge)
