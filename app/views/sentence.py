@@ -68,26 +68,30 @@ def browse(weights: Weights, versions: Labelled) -> None:
     display.view(figures.comparison_view(shown, gold[number], layer=layer), "large")
 
 
+def page(weights: Weights) -> None:
+    tabs = st.tabs(
+        ["Your sentence", "Fixed and broken", "Scores by kind"], key="tab", on_change="rerun"
+    )
+    with tabs[0], display.problems():
+        typed(weights)
+    if tabs[1].open or tabs[2].open:
+        versions = labelled(weights.id, weights)
+        with tabs[1]:
+            if len(versions) > 1:
+                browse(weights, versions)
+            else:
+                display.text("A network has no earlier stage of training to compare with.")
+        with tabs[2]:
+            if weights.run.task == "pos":
+                display.text("This network gives tags, not spans.")
+            elif weights.run.task == "srl":
+                display.text(
+                    f"F is {weights.run.end.f1:.2f}, scored by whole arguments as in CoNLL-2005."
+                )
+            else:
+                display.view(changes.scores_table(weights.test, versions, weights.run.task))
+
+
 controls.bar()
-weights = controls.weights("Label any sentence before and after consolidation")
-tabs = st.tabs(
-    ["Your sentence", "Fixed and broken", "Scores by kind"], key="tab", on_change="rerun"
-)
-with tabs[0], display.problems():
-    typed(weights)
-if tabs[1].open or tabs[2].open:
-    versions = labelled(weights.id, weights)
-    with tabs[1]:
-        if len(versions) > 1:
-            browse(weights, versions)
-        else:
-            display.text("A network has no earlier stage of training to compare with.")
-    with tabs[2]:
-        if weights.run.task == "pos":
-            display.text("This network gives tags, not spans.")
-        elif weights.run.task == "srl":
-            display.text(
-                f"F is {weights.run.end.f1:.2f}, scored by whole arguments as in CoNLL-2005."
-            )
-        else:
-            display.view(changes.scores_table(weights.test, versions, weights.run.task))
+# No global may hold the weights: Streamlit keeps a page's globals, and the room frees weights.
+page(controls.weights("Label any sentence before and after consolidation"))

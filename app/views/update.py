@@ -8,6 +8,7 @@ from cst2lib import figures
 from cst2lib.corpus import Sentence, example_sentences
 from cst2lib.pipeline.explain import explain
 from dashboard import controls, display
+from dashboard.jobs import Weights
 
 MOMENTS = {"before": "at t = 0", "after": "after"}
 
@@ -21,39 +22,46 @@ def mistakes(gold: Sentence, predicted: Sentence) -> list[int]:
     return [n for n, label in enumerate(gold["chunk"]) if label != predicted["chunk"][n]]
 
 
-controls.bar()
-weights = controls.weights("Follow one word’s error back into the tagger", need_pipeline=True)
+def worth_opening(weights: Weights) -> list[Sentence]:
+    """Short test sentences with a mistake: where the model is right, δ is next to nothing."""
+    short = [sentence for sentence in weights.test if 4 < len(sentence) < 13][:200]
+    short = short or sorted(weights.test, key=len)[:20]
+    at_start = zip(short, weights.models["before"].tag_all(short), strict=True)
+    wrong = [gold for gold, predicted in at_start if mistakes(gold, predicted)]
+    return (wrong or short)[:20]
 
-# Sentences with a mistake come first: where the model is right, δ is next to nothing.
-short = [sentence for sentence in weights.test if 4 < len(sentence) < 13][:200]
-short = short or sorted(weights.test, key=len)[:20]
-at_start = zip(short, weights.models["before"].tag_all(short), strict=True)
-sentences = [gold for gold, predicted in at_start if mistakes(gold, predicted)][:20] or short[:20]
-sentences += example_sentences()
 
-with st.container(horizontal=True, vertical_alignment="center"):
-    number = st.selectbox(
-        "Sentence",
-        range(len(sentences)),
-        format_func=lambda number: " ".join(sentences[number].words),
-        label_visibility="collapsed",
-    )
-    moment = st.segmented_control(
-        "Weights",
-        list(MOMENTS),
-        default="before",
+def page(weights: Weights) -> None:
+    sentences = [*worth_opening(weights), *example_sentences()]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        number = st.selectbox(
+            "Sentence",
+            range(len(sentences)),
+            format_func=lambda number: " ".join(sentences[number].words),
+            label_visibility="collapsed",
+        )
+        moment = st.segmented_control(
+            "Weights",
+            list(MOMENTS),
+            default="before",
+            required=True,
+            format_func=MOMENTS.__getitem__,
+            label_visibility="collapsed",
+        )
+    gold, model = sentences[number], weights.models[moment]
+    position = st.pills(
+        "Word",
+        range(len(gold)),
+        default=[*mistakes(gold, weights.models["before"].tag(gold)), 0][0],
         required=True,
-        format_func=MOMENTS.__getitem__,
+        format_func=lambda position: literal(gold.words[position]),
         label_visibility="collapsed",
+        key=f"word{weights.id}{number}",
     )
-gold, model = sentences[number], weights.models[moment]
-position = st.pills(
-    "Word",
-    range(len(gold)),
-    default=[*mistakes(gold, weights.models["before"].tag(gold)), 0][0],
-    required=True,
-    format_func=lambda position: literal(gold.words[position]),
-    label_visibility="collapsed",
-    key=f"word{weights.id}{number}",
-)
-display.view(figures.update_view(explain(model, gold, position, moves=3), model.settings), "tight")
+    update = explain(model, gold, position, moves=3)
+    display.view(figures.update_view(update, model.settings), "tight")
+
+
+controls.bar()
+# No global may hold the weights: Streamlit keeps a page's globals, and the room frees weights.
+page(controls.weights("Follow one word’s error back into the tagger", need_pipeline=True))

@@ -49,7 +49,8 @@ def _figures(run: Run, like: Run | None) -> dict[str, go.Figure]:
     if len(figures) < 2 and run.start.transitions:
         figures["transitions"] = _transitions(run, like)
     if len(figures) < 2:
-        figures["loss"] = curves.overlay([run], "loss")
+        highest = max(curves.series(like or run, "loss")[1], default=1)
+        figures["loss"] = curves.overlay([run], "loss").update_yaxes(range=(0, 1.05 * highest))
     for name, figure in figures.items():
         figure.update_layout(showlegend=False, margin={"t": 8, "b": 0, "l": 0})
         if name != "transitions":  # the panel's heading names the axis and the lines

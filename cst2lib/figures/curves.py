@@ -190,6 +190,6 @@ def _chart(
             label | {"y": height, "text": f"paper, {name} {y:.2f}", "font": {"color": style.PAPER}}
             for (name, y), height in zip(levels.items(), _apart(levels, y_range), strict=True)
         ],
-        "margin": {"r": 156 if levels else 10},
+        "margin": {"r": 185 if levels else 10},
     }
     return house_style(go.Figure(lines, layout))

@@ -3,6 +3,7 @@
 import html
 import json
 import re
+import weakref
 from dataclasses import replace
 
 import pytest
@@ -114,6 +115,15 @@ def test_fixed_sentences_and_scores_come_from_the_trained_model(trained):
     run = trained.job.run
     scores = re.search(r"all kinds ([-+−\d., ]+)", trained.run().text)[1].split()
     assert scores[3:10:3] == [f"{f:.2f}" for f in (run.start.f1, run.end.control_f1, run.end.f1)]
+
+
+def test_an_open_page_does_not_hold_on_to_freed_weights(eventually):
+    tab = Tab("sentence", **QUICK, epochs="0").train("Train quick now", eventually)
+    models = [weakref.ref(model) for model in tab.job.weights.models.values()]
+    tab.go("update")
+    tab.job.stop()
+    assert [model() for model in models] == [None] * 3
+    assert "weights were freed" in tab.run().text
 
 
 def test_a_run_is_its_visitor_s_own(trained):
