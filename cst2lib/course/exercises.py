@@ -89,6 +89,8 @@ def _same(yours: Any, expected: Any, within: float) -> bool:
     if isinstance(expected, tuple | list):
         length = isinstance(yours, tuple | list) and len(yours) == len(expected)
         return length and all(_same(a, b, within) for a, b in zip(yours, expected, strict=True))
+    if isinstance(expected, set) and isinstance(yours, tuple | list):
+        return set(yours) == expected
     if isinstance(expected, float) and isinstance(yours, Real):
         return abs(float(yours) - expected) <= within * abs(expected) + 1e-14
     return bool(np.array_equal(yours, expected))

@@ -43,6 +43,8 @@ def cubes(x):
         (None, 7.0, "wrong", "It is not"),
         (X, 7.0, "wrong", "It is not"),
         ({"a"}, {"a"}, "right", ": right."),
+        (["b", "a"], {"a", "b"}, "right", ": right."),
+        (["a"], {"a", "b"}, "wrong", "It is not"),
         ({"a": 1}, {"a": 1.0, "b": 2.0}, "wrong", "It is not"),
     ],
 )
