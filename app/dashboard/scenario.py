@@ -156,10 +156,7 @@ class Scenario:
             return uploaded_corpus(upload, getattr(self.settings, "task", "chunk"))
         if not self.is_network:
             return load_corpus(None if self.corpus == "auto" else self.corpus)
+        if self.corpus == "auto":
+            return network_presets.default_corpus(self.settings.task)
         builtin = network_presets.BUILTIN[self.settings.task]
-        try:
-            return load_corpus(builtin if self.corpus == "builtin" else self.corpora[1])
-        except Cst2Error as error:
-            if self.corpus != "auto":
-                raise
-            return replace(load_corpus(builtin), notes=(f"The data is synthetic. {error}",))
+        return load_corpus(builtin if self.corpus == "builtin" else self.corpus)

@@ -86,12 +86,14 @@ def corpus_options(function: Callable[..., None]) -> Callable[..., None]:
     return with_source
 
 
-def chosen_corpus(source: CorpusSource, layer: str = "chunk", default: str | None = None) -> Corpus:
-    """Load the corpus, and print its notes. `default` is its name if the user gave none."""
+def chosen_corpus(
+    source: CorpusSource, layer: str = "chunk", default: Callable[[], Corpus] = load_corpus
+) -> Corpus:
+    """Load the corpus, and print its notes. `default` loads it if the user named none."""
     if source.train is not None:
         corpus = corpus_from_files(source.train, source.test, source.columns, layer=layer)
     else:
-        corpus = load_corpus(source.name or default)
+        corpus = load_corpus(source.name) if source.name else default()
     for note in corpus.notes:
         click.echo(note, err=True)
     return corpus

@@ -15,7 +15,7 @@ from cst2lib.corpus.decoding import read_text
 from cst2lib.corpus.unlabelled import REAL_TEXT
 from cst2lib.errors import Cst2Error
 from cst2lib.networks.clusters import MOST_CLUSTERS
-from cst2lib.networks.presets import CORPORA, LANGUAGE_PRESETS, PRESETS, SUMMARIES
+from cst2lib.networks.presets import CORPORA, LANGUAGE_PRESETS, PRESETS, SUMMARIES, default_corpus
 
 MOST_EMBEDDINGS = 130_000  # the paper's largest dictionary; larger files are slow to read
 
@@ -105,7 +105,7 @@ def train(
     settings = PRESETS[task][preset].with_text(changes | ({"seed": seed} if seed else {}))
     check_folder(out, overwrite, resume)
     networks.require_torch()
-    corpus = chosen_corpus(source, task, CORPORA[task])
+    corpus = chosen_corpus(source, task, lambda: default_corpus(task))
     table = _embeddings(embeddings, MOST_EMBEDDINGS) if embeddings else None
     if table and len(table.words) == MOST_EMBEDDINGS:
         click.echo(f"Using the first {MOST_EMBEDDINGS:,} words of {embeddings}.", err=True)

@@ -78,7 +78,7 @@ class Claim:
     evidence: str
 
 
-def _machine() -> str:
+def machine() -> str:
     return f"{os.cpu_count()} {platform.machine()} cores, {platform.system()}"
 
 
@@ -91,7 +91,7 @@ class Result:
     tables: tuple[Table, ...] = ()
     plots: tuple[Plot, ...] = ()
     claims: tuple[Claim, ...] = ()
-    hardware: str = field(default_factory=_machine)
+    hardware: str = field(default_factory=machine)
 
     def save(self, folder: Path) -> None:
         with storage.atomic_write(folder / "results" / f"{self.name}.json") as file:

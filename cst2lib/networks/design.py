@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from cst2lib.corpus import Sentence, convert
+from cst2lib.corpus.reader import SPAN_LAYERS
 from cst2lib.errors import Cst2Error
 from cst2lib.networks.embeddings import Embeddings
 from cst2lib.networks.features import REACH, Feature, normalise
 from cst2lib.networks.settings import NetworkSettings
 
-SPAN_TASKS = ("chunk", "ner", "srl")
 LONGEST_SENTENCE = 500  # for a sentence network, whose work grows with the square of the length
 CAPITALS_SIZE = 5
 CLUSTER_BITS = (4, 6, 10, 20)
@@ -75,12 +75,12 @@ class Design:
 
 def targets(sentence: Sentence, task: str) -> Sequence[str]:
     """What a network is taught to say: spans are marked at both ends, as in the paper."""
-    return convert(sentence[task], "IOBES") if task in SPAN_TASKS else sentence[task]
+    return convert(sentence[task], "IOBES") if task in SPAN_LAYERS else sentence[task]
 
 
 def _labels(sentences: Iterable[Sentence], task: str) -> tuple[str, ...]:
     seen = {label for sentence in sentences for label in targets(sentence, task)}
-    if task not in SPAN_TASKS:
+    if task not in SPAN_LAYERS:
         return tuple(sorted(seen))
     return tuple(sorted(seen, key=lambda label: (label[2:], "BIES".find(label[0]))))
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from cst2lib.corpus import Sentence, convert
+from cst2lib.corpus.reader import SPAN_LAYERS
 from cst2lib.errors import Cst2Error
-from cst2lib.networks.design import SPAN_TASKS
 from cst2lib.networks.network import Network, batches, decode, measure
 from cst2lib.scoring import Labels
 
@@ -57,4 +57,4 @@ class Ensemble:
     def _vote(self, ballot: Sequence[Sequence[str]]) -> tuple[str, ...]:
         """A tie goes to the earliest network."""
         winners = tuple(Counter(votes).most_common(1)[0][0] for votes in zip(*ballot, strict=True))
-        return convert(winners) if self.task in SPAN_TASKS else winners
+        return convert(winners) if self.task in SPAN_LAYERS else winners

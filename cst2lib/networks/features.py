@@ -16,6 +16,7 @@ from cst2lib.networks.roles import verb_position
 
 REACH = 20  # distances beyond this many words share a row
 
+_OF_THE_WORD_ALONE = ("word", "capitals", "suffix", "cluster")  # read once for each distinct word
 _DIGITS = re.compile(r"\d+")
 # Corpora spell brackets and quotes in their own ways, and share one table.
 _SPELLINGS = {
@@ -115,4 +116,11 @@ class Feature:
 
 def encode(features: Sequence[Feature], sentences: Sequence[Sentence]) -> np.ndarray:
     """(features, words): the row that each word selects in each table."""
-    return np.array([feature.rows(sentences) for feature in features], dtype=np.int64)
+    words = list(chain.from_iterable(sentence.words for sentence in sentences))
+    number = {word: n for n, word in enumerate(dict.fromkeys(words))}
+    distinct, places = [Sentence(tuple(number))], np.fromiter(map(number.get, words), np.int64)
+    rows = [
+        np.take(f.rows(distinct), places) if f.kind in _OF_THE_WORD_ALONE else f.rows(sentences)
+        for f in features
+    ]
+    return np.array(rows, dtype=np.int64)

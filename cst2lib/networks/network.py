@@ -1,7 +1,7 @@
 """A trained network, which tags in NumPy alone. `layers.py` has the same forward pass in torch."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, pairwise
@@ -10,9 +10,11 @@ from pathlib import Path
 import numpy as np
 
 from cst2lib import storage
-from cst2lib.corpus import Sentence, convert, tokenize
+from cst2lib.corpus import Sentence, convert
+from cst2lib.corpus.reader import SPAN_LAYERS
+from cst2lib.corpus.text import Words, as_sentence
 from cst2lib.errors import Cst2Error
-from cst2lib.networks.design import SPAN_TASKS, Design
+from cst2lib.networks.design import Design
 from cst2lib.networks.embeddings import Embeddings, fingerprint
 from cst2lib.networks.features import REACH, encode
 from cst2lib.networks.paths import viterbi, windows
@@ -114,12 +116,13 @@ class Network:
         """F, or for POS the percentage of words that are right."""
         return measure(sentences, self.predict(sentences, task), task or self.task)
 
-    def tag(self, text: str | Sequence[str]) -> Sentence:
-        return self.tag_all([tokenize(text) if isinstance(text, str) else text])[0]
+    def tag(self, sentence: Words) -> Sentence:
+        """Label a list of words, or text, which is tokenised first."""
+        return self.tag_all([sentence])[0]
 
-    def tag_all(self, sentences: Sequence[Sequence[str]]) -> list[Sentence]:
+    def tag_all(self, sentences: Iterable[Words]) -> list[Sentence]:
         """A layer for each task. Roles have one for each verb found: "srl", "srl2", and so on."""
-        plain = [Sentence(tuple(words)) for words in sentences]
+        plain = [Sentence(as_sentence(sentence).words) for sentence in sentences]
         self.design.check_lengths(plain)
         layers: list[dict[str, tuple[str, ...]]] = [{} for _ in plain]
         tasks = [*(self.design.tagger.labels if self.design.tagger else ()), *self.labels]
@@ -190,7 +193,7 @@ def decode(
     lengths = [len(sentence) for sentence in sentences]
     best = scores.argmax(1) if transitions is None else viterbi(scores, transitions, lengths)
     named = [tuple(part) for part in _split(np.array(labels, dtype=object)[best], lengths)]
-    return [convert(part) for part in named] if task in SPAN_TASKS else named
+    return [convert(part) for part in named] if task in SPAN_LAYERS else named
 
 
 def span_score(sentences: Sequence[Sentence], predicted: Labels, task: str) -> Score:
@@ -199,6 +202,6 @@ def span_score(sentences: Sequence[Sentence], predicted: Labels, task: str) -> S
 
 
 def measure(sentences: Sequence[Sentence], predicted: Labels, task: str) -> float:
-    if task in SPAN_TASKS:
+    if task in SPAN_LAYERS:
         return span_score(sentences, predicted, task).f1
     return accuracy([sentence[task] for sentence in sentences], predicted)

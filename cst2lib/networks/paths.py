@@ -33,8 +33,9 @@ def time_steps(lengths: Lengths) -> list[np.ndarray]:
 def _best_move(before: np.ndarray, moves: np.ndarray) -> np.ndarray:
     """(sentences, labels), a few sentences at a time: there may be thousands of labels."""
     count = max(1, _NUMBERS_AT_ONCE // moves.size)
-    parts = (before[first : first + count] for first in range(0, len(before), count))
-    return np.concatenate([(part.T[:, :, None] + moves[:, None]).max(0) for part in parts])
+    by_label = before.T.copy()[:, None]  # NumPy is twice as fast with the sentences innermost
+    parts = (by_label[..., first : first + count] for first in range(0, len(before), count))
+    return np.hstack([(part + moves[..., None]).max(0) for part in parts]).T
 
 
 def viterbi(scores: np.ndarray, transitions: np.ndarray, lengths: Lengths) -> np.ndarray:

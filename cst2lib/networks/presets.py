@@ -1,5 +1,9 @@
-"""Named settings for each task. All but the paper's were chosen on development data."""
+"""Named settings for each task, and the corpora that they are meant for."""
 
+from dataclasses import replace
+
+from cst2lib.corpus import Corpus, load_corpus
+from cst2lib.errors import Cst2Error
 from cst2lib.networks.settings import LanguageSettings, NetworkSettings
 
 CORPORA = {"pos": "ud-ewt", "chunk": "conll2000", "ner": "wikigold", "srl": "propbank-ewt"}
@@ -17,12 +21,12 @@ _SLL = {
     "chunk": NetworkSettings(task="chunk", epochs=12),
     "ner": NetworkSettings(task="ner", epochs=16, batch=16),
     "srl": NetworkSettings(
-        task="srl", architecture="sentence", second_hidden=500, rate=0.002, dropout=0.15
+        task="srl", architecture="sentence", second_hidden=500, epochs=6, rate=0.002, dropout=0.15
     ),
 }
 _PLAIN_SGD = {
-    **{"optimizer": "sgd", "rate": 0.01, "batch": 1, "dropout": 0.0},
-    **{"window": 5, "hidden": 300, "spread": 1.0, "embedding_spread": 1.0},
+    **{"optimizer": "sgd", "rate": 0.01, "batch": 1},
+    **{"dropout": 0.0, "word_dropout": 0.0, "spread": 1.0, "embedding_spread": 1.0},
 }
 _BEST = {
     "pos": _SLL["pos"].but(suffixes=4),
@@ -48,3 +52,12 @@ LANGUAGE_PRESETS: dict[str, LanguageSettings] = {
         word_size=16, hidden=32, generations=2, epochs=4.0, batch=256, rate=0.01, snapshots=12
     ),
 }
+
+
+def default_corpus(task: str) -> Corpus:
+    """The task's real corpus; or if that cannot be had, the built-in one, whose notes say so."""
+    try:
+        return load_corpus(None if task == "chunk" else CORPORA[task])
+    except Cst2Error as error:
+        note = f"The built-in corpus stands in. It is synthetic. {error}"
+        return replace(load_corpus(BUILTIN[task]), notes=(note,))

@@ -39,7 +39,9 @@ class NetworkSettings(Options):
         "How a tagger is joined: not at all, frozen with its tags as a feature, by sharing the "
         "tables and first layer, or as a cascade that the main task's loss goes on training.",
     )
-    tagger_epochs: int = option(4, "Passes that train a tagger alone, before t = 0.", 0, 1000)
+    tagger_epochs: int = option(
+        4, "Passes that train a tagger or verb finder alone, before t = 0.", 0, 1000
+    )
     frozen_epochs: int = option(2, "Passes before consolidation frees the tagger.", 0, 1000)
     epochs: int = option(8, "Passes over the training sentences.", 1, 1000)
     batch: int = option(32, "The sentences in a step.", 1, 4096)

@@ -29,6 +29,10 @@ def task_corpora(
         if task == settings.task or task not in get_args(Task):
             others = ", ".join(name for name in get_args(Task) if name != settings.task)
             raise Cst2Error(f"{task!r} cannot help with {settings.task}. Try: {others}.")
+        if settings.joining == "multitask" and task in settings.column_names:
+            raise Cst2Error(
+                f"The setting columns cannot name {task}: multi-task training learns it."
+            )
     if settings.joining in ("cascade", "consolidation") and (len(helpers) > 1 or "srl" in helpers):
         raise Cst2Error(f"joining={settings.joining} reads one tagger: of pos, chunk or ner.")
     for layer in [*settings.column_names, *(["parse"] if settings.parse_levels else [])]:

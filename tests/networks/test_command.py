@@ -133,6 +133,16 @@ def test_a_mistake_is_named_and_nothing_is_saved(line, message, cst2, tmp_path):
     assert not (tmp_path / "net").exists()
 
 
+def test_offline_the_built_in_corpus_stands_in_unless_one_is_named(cst2, monkeypatch):
+    monkeypatch.setenv("CST2_OFFLINE", "1")
+    monkeypatch.setattr("cst2lib.corpus.named._loaded", {})
+    monkeypatch.setattr("cst2lib.corpus.downloads.find", lambda name: None)
+    result = cst2(f"net train --task ner --out net --json {SMALL} --set epochs=1 --set batch=64")
+    assert json.loads(result.stdout)["synthetic"]
+    assert "cst2 data wikigold" in result.stderr
+    cst2("net train --task ner --corpus wikigold --out other", 1)
+
+
 def test_without_torch_training_says_what_to_install(cst2, monkeypatch):
     monkeypatch.setattr(networks, "has_torch", lambda: False)
     assert "needs torch" in cst2("net train --corpus builtin --out net", 1).stderr

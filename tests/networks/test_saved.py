@@ -55,10 +55,15 @@ def test_a_network_from_the_first_release_still_tags_the_same():
 
 
 def test_tagging_imports_neither_torch_nor_numba():
-    code = "import sys; sys.modules.update(torch=None, numba=None); from cst2lib.cli import main; main()"
+    code = "import sys; sys.modules.update(torch=None, numba=None); import cst2lib.__main__"
     command = [sys.executable, "-c", code, "tag", FIXTURE]
     done = subprocess.run(command, input=TEXT, capture_output=True, text=True, check=True)
     assert [line.split()[0] for line in done.stdout.strip().split("\n")] == TEXT.split()
+
+
+def test_text_words_and_sentences_are_tagged_alike(chunker):
+    tagged = chunker.tag(TEXT)
+    assert chunker.tag_all(iter([TEXT, TEXT.split(), tagged])) == [tagged] * 3
 
 
 def test_empty_and_very_long_sentences_are_tagged(chunker):

@@ -134,6 +134,7 @@ def test_divergence_stops_with_its_likely_cause(architecture, loss, small, corpu
         ({"rate": float("nan")}, {}, "rate must be"),
         ({"suffixes": 1}, {}, "suffixes must be"),
         ({"columns": "chunk"}, {}, "the answer"),
+        ({"columns": "pos", "joining": "multitask"}, {}, "cannot name pos"),
         ({"columns": "lemma"}, {}, "no layer 'lemma'"),
         ({"task": "srl"}, {}, "no srl labels"),
         ({"task": "pos", "joining": "cascade"}, {}, "needs another task"),

@@ -1,6 +1,5 @@
 """The peer for named entities: CRFsuite with the usual hand-made features."""
 
-import re
 from collections.abc import Mapping, Sequence
 from importlib.util import find_spec
 from pathlib import Path
@@ -15,25 +14,22 @@ from cst2lib.experiments.sweep import Sweep
 from cst2lib.networks import NetworkSettings
 from cst2lib.networks.design import design_for
 from cst2lib.networks.features import Feature
+from cst2lib.pipeline.templates import view
 from cst2lib.scoring import Labels
 
-PENALTIES = {"c1": 0.02, "c2": 0.05}  # chosen on development data, as the networks' settings were
+PENALTIES = {"c1": 0.02, "c2": 0.05}
+INSTALLED = find_spec("pycrfsuite") is not None
 METHOD = (
     "CRFsuite (L-BFGS, IOBES labels) reads each word's prefixes and suffixes of up to four "
     "letters, and the words, capitals and shapes in a window of five."
+    if INSTALLED
+    else "CRFsuite was not run, for want of python-crfsuite."
 )
-
-
-def _shape(word: str) -> str:
-    letters = (
-        "A" if c.isupper() else "a" if c.isalpha() else "0" if c.isdigit() else c for c in word
-    )
-    return re.sub(r"(.)\1+", r"\1", "".join(letters))
 
 
 def _features(sentence: Sentence, shared: Sequence[Feature]) -> list[list[str]]:
     columns = {feature.name: feature.read(sentence) for feature in shared}
-    columns["shape"] = list(map(_shape, sentence.words))
+    columns["shape"] = [view("shape", (word,), 0) or "" for word in sentence.words]
     return [
         ["bias"]
         + [part for n in range(1, 5) for part in (f"prefix={word[:n]}", f"suffix={word[-n:]}")]
@@ -73,7 +69,7 @@ def train_crfsuite(
 
 def crfsuite_scores(sweep: Sweep, with_lists: bool = False) -> Scores | None:
     """None if python-crfsuite is not installed."""
-    if find_spec("pycrfsuite") is None:
+    if not INSTALLED:
         return None
     paths = clusters(sweep) if with_lists else None
     call = {"paths": paths, "penalties": PENALTIES, "tiny": sweep.tiny}

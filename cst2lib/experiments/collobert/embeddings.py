@@ -9,7 +9,7 @@ from cst2lib.experiments.collobert import paper, trials
 from cst2lib.experiments.collobert.unlabelled import LanguageModel, language_model
 from cst2lib.experiments.results import Cell, Claim, Line, Measured, Plot, Result, Table
 from cst2lib.experiments.sweep import Sweep
-from cst2lib.networks import Embeddings, NetworkSettings
+from cst2lib.networks import PRESETS, Embeddings, NetworkSettings
 from cst2lib.networks.neighbours import Neighbours
 from cst2lib.runs import save_recording
 
@@ -27,7 +27,7 @@ def supervised_table(
 
 
 def _neighbours(sweep: Sweep, after: Embeddings) -> Table:
-    settings = trials.sized(trials.from_scratch("chunk").settings, sweep.tiny)
+    settings = trials.sized(PRESETS["chunk"]["sll"].but(epochs=8), sweep.tiny)
     call = {"settings": settings, "dictionary": after, "tiny": sweep.tiny, "device": sweep.device}
     (before,) = sweep.map(supervised_table, [call])
     queries = [word for word in (*paper.QUERIES, "monday", "bought") if word in after]

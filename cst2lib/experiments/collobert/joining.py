@@ -7,13 +7,14 @@ from typing import Any
 
 from cst2lib.experiments.collobert.trials import (
     Outcome,
-    from_scratch,
+    Trial,
     hardware_of,
     run_trials,
 )
 from cst2lib.experiments.evidence import verdict_of
 from cst2lib.experiments.results import Claim, Line, Measured, Plot, Result, Table
 from cst2lib.experiments.sweep import Sweep
+from cst2lib.networks import PRESETS
 from cst2lib.papers import END_POS_ACCURACY, NOUN_TAGS, START_POS_ACCURACY, TABLE_5
 from cst2lib.runs import Snapshot
 
@@ -50,7 +51,7 @@ def _plot(outcomes: Mapping[str, Outcome], title: str, read: Reader) -> Plot:
 
 
 def joining(sweep: Sweep) -> Result:
-    base = from_scratch("chunk").but(snapshots=8)
+    base = Trial(PRESETS["chunk"]["sll"].but(epochs=8))
     outcomes = run_trials(sweep, {way: base.but(joining=way) for way in WAYS}, SEEDS)
     for way, outcome in outcomes.items():
         outcome.record(f"joining-{way}", sweep)

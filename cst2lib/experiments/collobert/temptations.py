@@ -41,7 +41,7 @@ TEMPTATIONS = (
     ),
     Temptation("Gold parse trees", with_embeddings("srl").but(parse_levels=5), paper.PARSES),
 )
-BEST = {task: Trial(PRESETS[task]["best"], embeddings=True) for task in paper.TASKS}
+BEST = {task: Trial(PRESETS[task]["best"], embeddings=True) for task in WINDOW_TASKS}
 
 
 def _clustered(trial: Trial) -> Trial:
@@ -80,8 +80,8 @@ def _word_features(outcomes: Outcomes) -> Section:
 def _best(sweep: Sweep, outcomes: Outcomes) -> Section:
     best = {task: outcomes[trial].scores() for task, trial in BEST.items()}
     rows = tuple(
-        (title, best[task].measured, paper.WITH_EMBEDDINGS["sll"][task], paper.BENCHMARKS[task])
-        for task, title in paper.TASKS.items()
+        (paper.TASKS[t], best[t].measured, paper.WITH_EMBEDDINGS["sll"][t], paper.BENCHMARKS[t])
+        for t in best
     )
     columns = ("Task", "Ours", "Paper: LM2", "Paper: benchmark")
     tables = [Table("The preset best in full, with embeddings, from words alone", columns, rows)]
@@ -131,7 +131,7 @@ def temptations(sweep: Sweep) -> Result:
         "levels of them, are the corpus's gold ones, which flatters: the paper's came from a "
         f"parser. The {CLUSTERS} Brown clusters come from the language model's text. "
         f"{BRIEF_NOTE} {SEEDS_NOTE} {paper.COMPARABILITY} {crfsuite.METHOD}",
-        {task: asdict(PRESETS[task]["best"]) for task in paper.TASKS},
+        {task: asdict(trial.settings) for task, trial in BEST.items()},
         tuple(table for tables, _ in sections for table in tables),
         claims=tuple(claim for _, claims in sections for claim in claims),
         hardware=hardware_of(outcomes),

@@ -26,16 +26,18 @@ SEEDS_NOTE = (
     "interval allows for the luck of the test set only, not that of training."
 )
 _BRIEF: dict[str, dict[str, Any]] = {
-    "pos": {"epochs": 5},
-    "chunk": {"epochs": 8},
-    "ner": {},
-    "srl": {"epochs": 3, "window": 3, "hidden": 150, "second_hidden": 150, "rate": 0.005},
+    "pos": {"epochs": 4},
+    "chunk": {"epochs": 5},
+    "ner": {"epochs": 10},
+    "srl": {"epochs": 2, "window": 3, "second_hidden": 128},
 }
+_SMALL = {"hidden": 128, "rate": 0.005, "dropout": 0.15, "snapshots": 1}
 BRIEF_NOTE = (
-    "To keep so many comparisons affordable, they use brief forms of the presets, which score "
-    "lower: {pos[epochs]} epochs for POS, {chunk[epochs]} for chunks, and for roles {srl[epochs]} "
-    "epochs of a network with {srl[hidden]} units a layer."
-).format(**_BRIEF)
+    "So that two cores can make so many comparisons, they use brief forms of the presets: "
+    "{hidden} units a layer, and {pos[epochs]} epochs for POS, {chunk[epochs]} for chunks, "
+    "{ner[epochs]} for entities and {srl[epochs]} for roles. These score lower, and may gain more "
+    "from any help than the full presets would."
+).format(**_SMALL, **_BRIEF)
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -51,13 +53,13 @@ class Trial:
         return replace(self, settings=self.settings.but(**changes))
 
 
-def from_scratch(task: str, loss: str = "sll") -> Trial:
+def from_scratch(task: str, preset: str = "sll") -> Trial:
     """The brief form of a preset."""
-    return Trial(PRESETS[task][loss].but(snapshots=1, **_BRIEF[task]))
+    return Trial(PRESETS[task][preset].but(**_SMALL, **_BRIEF[task]))
 
 
-def with_embeddings(task: str, loss: str = "sll", *helpers: str) -> Trial:
-    return replace(from_scratch(task, loss), embeddings=True, helpers=helpers)
+def with_embeddings(task: str, preset: str = "sll", *helpers: str) -> Trial:
+    return replace(from_scratch(task, preset), embeddings=True, helpers=helpers)
 
 
 @dataclass(frozen=True)
@@ -90,7 +92,10 @@ class Outcome:
         return Scores(np.array([seed.counts[task or seed.run.task] for seed in self.seeds]))
 
     def record(self, name: str, sweep: Sweep) -> None:
-        save_recording(replace(self.seeds[0].run, name=name), sweep.out)
+        """The first seed's run, without the corpus's words."""
+        run = self.seeds[0].run
+        snapshots = tuple(replace(snapshot, tag_words={}) for snapshot in run.snapshots)
+        save_recording(replace(run, name=name, snapshots=snapshots), sweep.out)
 
 
 def corpus_for(task: str, tiny: bool) -> Corpus:

@@ -1,19 +1,18 @@
 """What the experiments learn from unlabelled text: embeddings and Brown clusters."""
 
-import os
-import platform
 from itertools import islice
 from typing import NamedTuple
 
 from cst2lib import networks
 from cst2lib.corpus import unlabelled_text
 from cst2lib.corpus.unlabelled import REAL_TEXT
+from cst2lib.experiments.results import machine
 from cst2lib.experiments.sweep import Sweep
 from cst2lib.networks import LANGUAGE_PRESETS, Embeddings, LanguageSettings
 from cst2lib.networks.breeding import Generation
 from cst2lib.runs import Run
 
-CLUSTERS = 256
+CLUSTERS = 128
 
 
 class LanguageModel(NamedTuple):
@@ -28,9 +27,9 @@ def hardware(device: str) -> str:
 
     from cst2lib.networks.parameters import find_device
 
-    cores, place = f"{os.cpu_count()} {platform.machine()} cores", find_device(device)
+    place = find_device(device)
     gpu = f"one {torch.cuda.get_device_name(place)} GPU and " if place.type == "cuda" else ""
-    return f"{gpu}{cores}, {platform.system()}"
+    return gpu + machine()
 
 
 def _text(tiny: bool) -> list[tuple[str, ...]]:
@@ -56,6 +55,5 @@ def find_clusters(count: int, tiny: bool) -> dict[str, str]:
 
 
 def clusters(sweep: Sweep) -> dict[str, str]:
-    return sweep.map(find_clusters, [{"count": 8 if sweep.tiny else CLUSTERS, "tiny": sweep.tiny}])[
-        0
-    ]
+    call = {"count": 8 if sweep.tiny else CLUSTERS, "tiny": sweep.tiny}
+    return sweep.map(find_clusters, [call])[0]
