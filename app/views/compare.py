@@ -64,6 +64,8 @@ def remark(runs: dict[str, Run], measure: str) -> str:
         return f"Not measured for {', '.join(missing)}."
     if len({(run.corpus, run.task) for run in runs.values()}) > 1:
         return "These runs differ in their data or their task, so their scores do not compare."
+    if measure == "effective_tags" and len({run.system for run in runs.values()}) > 1:
+        return "A pipeline’s is from its activations in training; a network’s, from its test tags."
     has_controls = measure == "f1" and any(run.end.control_f1 for run in runs.values())
     return "A dashed line is the run’s control: its tagger is frozen." * has_controls
 

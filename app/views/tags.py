@@ -47,6 +47,10 @@ def words(run: Run, snapshot: Snapshot) -> None:
             first = tags.index("NN") if "NN" in tags else 0
             tag = st.selectbox("Tag", tags, first, key="tag", label_visibility="collapsed")
         display.view(figures.word_cloud(snapshot.tag_words.get(tag, ())))
+        if run.recorded:
+            display.text("A recording tags our synthetic sentences, not the corpus’s.", "note")
+    elif run.recorded:
+        display.text("This recording keeps no words. A live run shows each tag’s.", "note")
 
 
 def page() -> None:

@@ -51,6 +51,9 @@ def runs_table(runs: Mapping[str, Run]) -> Html:
         ("Data", *(story.data(run) for run in runs.values())),
         ("Method", *(story.method(run) for run in runs.values())),
     ]
+    for stage in dict.fromkeys(stage for run in runs.values() for stage in run.own_data):
+        sizes = (run.own_data.get(stage) for run in runs.values())
+        rows.append((f"Sentences of its own for {stage}", *sizes))
     for name in dict.fromkeys(name for run in runs.values() for name in run.settings):
         values = {str(run.settings[name]) for run in runs.values() if name in run.settings}
         if len(values) > 1:

@@ -34,7 +34,7 @@ def _inert(text: str) -> str:
 
 def replay_html(run: Run) -> str:
     """One self-contained page with the dashboard's player, Plotly and the run inside it."""
-    shown = board(run) | {"id": "replay", "source": "Recording"}
+    shown = board(run) | {"id": "replay", "source": "Recording" if run.recorded else "Saved run"}
     data = json.dumps(shown).replace("<", "\\u003c")
     return f"""<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">

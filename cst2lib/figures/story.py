@@ -17,9 +17,7 @@ MERGED = 90  # percent of the other nouns tagged NN
 def method(run: Run) -> str:
     """Whose method this is: the published one, a variant of it, or one with our additions."""
     if run.system == "network":
-        joined = run.settings.get("joining") in ("cascade", "consolidation", "multitask")
-        kind = "language model" if run.task == "lm" else "network"
-        return f"Collobert’s {kind}" + ", joined to a tagger" * joined
+        return _network_method(run)
     try:
         settings = Settings().but(**run.settings)
     except Cst2Error:
@@ -28,11 +26,21 @@ def method(run: Run) -> str:
         return "Our tag budget, not the paper’s method"
     if settings.additions:
         return "Our additions, not the paper’s method"
-    if not settings.epochs or settings.tags in ("hard", "gold"):
+    if not (settings.epochs and settings.tagger_rate) or settings.tags in ("hard", "gold"):
         return "A baseline: no consolidation"
     if any(getattr(settings, name) != getattr(Settings(), name) for name in _METHOD):
         return "A variant of the published method"
     return "The published method"
+
+
+def _network_method(run: Run) -> str:
+    if run.task == "lm":
+        return "Collobert’s language model, trained our way"
+    if run.settings.get("joining") == "consolidation":
+        return "Our consolidation of Collobert’s networks"
+    dropouts = run.settings.get("dropout") or run.settings.get("word_dropout")
+    ours = dropouts or run.settings.get("optimizer") != "sgd"
+    return "Collobert’s network" + ", trained our way" * bool(ours)
 
 
 def data(run: Run) -> str:

@@ -7,6 +7,7 @@ import pytest
 from cst2lib import PRESETS, Settings, figures
 from cst2lib.figures import story
 from cst2lib.figures.board import board
+from cst2lib.figures.changes import runs_table
 
 
 def test_rewinding_a_curve_drops_points_and_keeps_the_axes(make_run):
@@ -39,11 +40,31 @@ def test_an_overlay_gives_each_run_a_colour_and_dashes_its_control(make_run):
         (PRESETS["collapse"], "Our tag budget, not the paper’s method"),
         (PRESETS["best"], "Our additions, not the paper’s method"),
         (Settings(features="tags-only"), "A variant of the published method"),
+        (Settings(tagger_rate=0), "A baseline: no consolidation"),
         (Settings(tags="hard"), "A baseline: no consolidation"),
     ],
 )
 def test_only_the_published_method_is_called_so(make_run, settings, words):
     assert story.method(make_run(settings=asdict(settings))) == words
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({}, "Collobert’s network"),
+        ({"optimizer": "adam"}, "Collobert’s network, trained our way"),
+        ({"dropout": 0.25}, "Collobert’s network, trained our way"),
+        ({"joining": "consolidation"}, "Our consolidation of Collobert’s networks"),
+    ],
+)
+def test_what_we_add_to_a_network_is_called_ours(make_run, changes, words):
+    run = make_run(system="network", settings={"optimizer": "sgd", "dropout": 0.0} | changes)
+    assert story.method(run) == words
+
+
+def test_a_tagger_s_own_data_counts_as_a_difference(make_run):
+    runs = {"same": make_run(), "other": make_run(own_data={"pos": 1200})}
+    assert "for pos</td><td>–</td><td>1,200" in runs_table(runs)
 
 
 def test_the_story_is_read_off_the_snapshots(make_run):
