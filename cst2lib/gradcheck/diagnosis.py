@@ -121,6 +121,8 @@ def _factor(case: _Mismatch) -> Diagnosis | None:
     suspects = ["a factor that every entry shares, such as δ, worked out wrongly"]
     if np.isclose(whole, round(whole)):
         suspects = ["a lost ½ or 2, or a mean mixed up with a sum"]
+    elif case.expected.size == 1:
+        suspects.append("any other slip: with a single entry, they all look like a factor")
     if factor > 4 - 1e-6:  # a slope is at most ¼
         suspects.insert(0, "a missing σ(1 − σ)")
     return Diagnosis(

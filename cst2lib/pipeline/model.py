@@ -1,7 +1,7 @@
 """A trained pipeline: tag with it, read its weights, save it and load it."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
