@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from cst2lib.errors import Cst2Error
-from dashboard import display, session
+from dashboard import display, session, warming
 
 LOGO = str(Path(__file__).with_name("logo.svg"))
 PAGES = {
@@ -38,5 +38,6 @@ try:
     session.read_link()
 except Cst2Error as error:
     display.error(f"This link cannot be used, so the usual settings are shown. {error}")
+warming.start()
 with display.problems():
     page.run()

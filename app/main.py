@@ -1,8 +1,6 @@
 """The dashboard's web server. `cst2 app` starts it."""
 
 import gzip
-import logging
-import threading
 import uuid
 from functools import cache
 from importlib.resources import files
@@ -15,10 +13,8 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from cst2lib.corpus import load_corpus
 from cst2lib.figures import OURS
 from dashboard.room import ROOM
-from dashboard.scenario import Scenario
 from dashboard.session import COOKIE
 
 # Given in code, since Streamlit misses a config file when it starts from another folder.
@@ -41,24 +37,8 @@ _CONFIG = {
 }
 
 
-def _warm_up() -> None:
-    """Compile the kernel and read the corpus, unless someone has already pressed Play."""
-    if ROOM.busy:
-        return
-    try:
-        from cst2lib import train
-
-        train(load_corpus("builtin").subset(20, 5), Scenario().settings)
-        load_corpus(download=False)
-    except Exception:  # whoever presses Play meets the same fault, and is told
-        logging.getLogger("cst2").exception("Could not prepare for training")
-
-
 @cache
 def _packed_plotly() -> bytes:
-    warming = threading.Timer(4, _warm_up)  # by then the first picture is on the screen
-    warming.daemon = True
-    warming.start()
     return gzip.compress((files("plotly") / "package_data" / "plotly.min.js").read_bytes(), 3)
 
 

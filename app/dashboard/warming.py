@@ -1,0 +1,30 @@
+"""Compile the kernel and read the corpus while the room is still looking at the recording."""
+
+import logging
+import threading
+from functools import cache
+
+from cst2lib.corpus import load_corpus
+from dashboard.room import ROOM
+from dashboard.scenario import Scenario
+
+_DELAY_SECONDS = 4  # after the first page is sent, so that the browser can draw it in peace
+
+
+@cache
+def start() -> None:
+    timer = threading.Timer(_DELAY_SECONDS, _warm_up)
+    timer.daemon = True
+    timer.start()
+
+
+def _warm_up() -> None:
+    if ROOM.busy:  # someone has already pressed Play
+        return
+    try:
+        from cst2lib import train
+
+        train(load_corpus("builtin").subset(20, 5), Scenario().settings)
+        load_corpus(download=False)
+    except Exception:  # whoever presses Play meets the same fault, and is told
+        logging.getLogger("cst2").exception("Could not prepare for training")
