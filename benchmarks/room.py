@@ -102,7 +102,7 @@ class Visitor:
                 return time.perf_counter() - began
 
     def train(self, preset: str) -> list[float]:
-        """Press Train, then poll the first page as a browser does until the run ends. Gives the waits."""
+        """Press Train, then poll the first page as a browser does until the run ends."""
         self.ask("sentence", preset)
         button = next(e.button.id for e in self.elements if e.button.label.startswith("Train"))
         pressed = {"widgets": [{"id": button, "trigger_value": True}]}

@@ -5,6 +5,7 @@ import json
 import re
 import weakref
 from dataclasses import replace
+from unittest import mock
 
 import pytest
 from streamlit.testing.v1 import AppTest
@@ -13,6 +14,7 @@ from cst2lib import load_recording, networks
 from cst2lib.experiments import EXPERIMENTS, load_result
 from cst2lib.resources import bundled
 from cst2lib.runs import recording_names
+from dashboard import warming
 from dashboard.room import ROOM
 
 QUICK = {"preset": "quick", "corpus": "builtin"}
@@ -61,6 +63,12 @@ class Tab:
     @property
     def mounted(self):
         return [json.loads(json.loads(each.proto.json)) for each in self.app.get("bidi_component")]
+
+
+@pytest.fixture(scope="module", autouse=True)
+def no_warming_thread():
+    with mock.patch.object(warming, "start"):
+        yield
 
 
 @pytest.fixture(scope="module")
