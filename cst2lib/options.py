@@ -37,7 +37,7 @@ class Options:
             if not valid:
                 raise Cst2Error(f"The setting {spec.name} must be {wanted}, not {value!r}.")
             if spec.type in (int, float):  # NumPy's numbers cannot be saved as JSON
-                object.__setattr__(self, spec.name, spec.type(value))  # type: ignore[operator]
+                object.__setattr__(self, spec.name, spec.type(value))
 
     def but(self, **changes: Any) -> Self:
         """A copy with some settings changed."""

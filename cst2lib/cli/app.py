@@ -17,8 +17,9 @@ _LOOPBACK, _EVERYWHERE = "127.0.0.1", "0.0.0.0"
 _USUAL_PORTS = range(8501, 8521)
 _EXPOSED = (
     "Shared: anyone who can reach this address can open the dashboard, with no password and no "
-    "encryption. They can train on this computer's processors, upload files into its memory, and "
-    "read the test sentences of its corpora. They cannot name or open its files."
+    "encryption. They can train on this computer's processors, upload files into its memory, "
+    "have it fetch the kit's named corpora, and read their test sentences. They cannot name or "
+    "open its files."
 )
 
 

@@ -41,13 +41,14 @@ class Measured:
 
 
 Cell = Measured | str | int | float | None
+Row = tuple[Cell, ...]
 
 
 @dataclass(frozen=True)
 class Table:
     title: str
     columns: tuple[str, ...]
-    rows: tuple[tuple[Cell, ...], ...]
+    rows: tuple[Row, ...]
 
     def text_rows(self) -> list[list[str]]:
         return [[_cell_text(cell) for cell in row] for row in self.rows]

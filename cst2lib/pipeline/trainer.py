@@ -65,11 +65,11 @@ class Trainer(Steppable):
     @property
     def start_model(self) -> Model | None:
         """The pipeline as it was at t = 0; None before that."""
-        return self._state.start and Model(self._state.start)
+        return Model(self._state.start) if self._state.start else None
 
     @property
     def control_model(self) -> Model | None:
-        return self._state.control and Model(self._state.control)
+        return Model(self._state.control) if self._state.control else None
 
     @property
     def done(self) -> bool:
@@ -163,7 +163,7 @@ class Trainer(Steppable):
         if self.done:
             state.finish()
         with ThreadPoolExecutor(1) as beside:
-            control_f1 = state.control and beside.submit(self._examiner.f1, state.control)
+            control_f1 = beside.submit(self._examiner.f1, state.control) if state.control else None
             report = self._examiner.report(state.engine)
         words = progress.step - (self.run.end.step if self.run.snapshots else 0)
         loss, progress.loss = progress.loss / words if words else None, 0.0
@@ -171,7 +171,7 @@ class Trainer(Steppable):
             step=progress.step,
             epoch=piece.epoch + piece.part / piece.parts if piece.action == "consolidate" else 0.0,
             seconds=progress.seconds,
-            control_f1=control_f1 and control_f1.result(),
+            control_f1=control_f1.result() if control_f1 else None,
             loss=loss,
             effective_tags=effective_tags(state.usage[0]) if len(self._texts) > 1 else None,
             **report,

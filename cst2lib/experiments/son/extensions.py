@@ -2,7 +2,7 @@
 
 from cst2lib.experiments.evidence import paired_bootstrap, verdict_of
 from cst2lib.experiments.results import Claim, Line, Plot, Result, Table
-from cst2lib.experiments.son.trials import SWEEP_SEEDS, Data, described, repeat
+from cst2lib.experiments.son.trials import SWEEP_SEEDS, Data, Trials, described, repeat
 from cst2lib.experiments.sweep import Sweep
 from cst2lib.pipeline.presets import PRESETS
 
@@ -61,7 +61,8 @@ def separate_data(sweep: Sweep) -> Result:
 
 
 def subtask_weight(sweep: Sweep) -> Result:
-    rows, scores, accuracies, claims, named = [], [], [], [], {}
+    rows, scores, accuracies, claims = [], [], [], []
+    named: dict[str, Trials] = {}
     for name in ("paper", "bottleneck"):
         plain = PRESETS[name]
         weighted = plain.but(control=False, snapshots_per_epoch=1)

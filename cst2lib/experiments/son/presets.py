@@ -9,13 +9,14 @@ from cst2lib.experiments.sweep import Sweep
 from cst2lib.pipeline.presets import PRESETS
 from cst2lib.runs import save_recording
 
-_REMOVALS = {
+_REMOVALS: dict[str, dict[str, object]] = {
     "Without the longer templates": {"features": "paper"},
     "Without Viterbi decoding": {"decoder": "greedy"},
     "Without IOBES labels": {"scheme": "IOB2"},
     "Without dropout": {"dropout": 0.0},
     "Without falling rates": {"decay": False},
     "Without softening the tagger": {"soften": 1.0},
+    "Without consolidation (the control)": {"tagger_rate": 0.0},
 }
 
 
@@ -68,10 +69,9 @@ def presets(sweep: Sweep) -> Result:
 
 def ablation(sweep: Sweep) -> Result:
     best = PRESETS["best"].but(control=False, snapshots_per_epoch=1)
-    removals = {**_REMOVALS, "Without consolidation (the control)": {"tagger_rate": 0.0}}
-    conditions = (best, *(best.but(**change) for change in removals.values()))
+    conditions = (best, *(best.but(**change) for change in _REMOVALS.values()))
     whole, *others = repeat(sweep, SWEEP_SEEDS, *((c, Data(development=True)) for c in conditions))
-    named = dict(zip(removals, others, strict=True))
+    named = dict(zip(_REMOVALS, others, strict=True))
     gains = {name: paired_bootstrap(t.counts(), whole.counts()) for name, t in named.items()}
     rows = [(name, trials.end(), str(gains[name])) for name, trials in named.items()]
     return Result(

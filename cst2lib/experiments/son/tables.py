@@ -2,7 +2,7 @@
 
 from cst2lib import papers
 from cst2lib.experiments.evidence import paired_bootstrap, verdict_of
-from cst2lib.experiments.results import Claim, Measured, Result, Table
+from cst2lib.experiments.results import Claim, Result, Row, Table
 from cst2lib.experiments.son.trials import SEEDS, Data, Trials, corpus_named, described, repeat
 from cst2lib.experiments.sweep import Sweep
 from cst2lib.pipeline.presets import PRESETS
@@ -43,12 +43,12 @@ def table2(sweep: Sweep) -> Result:
 def table4(sweep: Sweep) -> Result:
     cst2, cgp, cip = repeat(sweep, SEEDS, PAPER, CGP, CIP)
     named = {"CST²": cst2, "CGP": cgp, "CIP": cip}
-    rows = [
+    rows: list[Row] = [
         (name, *papers.TABLE_4[name], *(trials.end(f) for f in ("precision", "recall", "f1")))
         for name, trials in named.items()
     ]
     blank = (None,) * 5
-    extra = [
+    extra: list[Row] = [
         ("Control: tagger frozen", *blank, cst2.end("control_f1")),
         ("CST² at t = 0", *blank, cst2.start()),
         ("CGP at t = 0", *blank, cgp.start()),
@@ -96,7 +96,7 @@ def _nouns(title: str, trials: Trials) -> Table:
         return round(trials.at(-1, lambda s: s.confusion and s.confusion.count(true, given)).mean)
 
     nouns = papers.NOUN_TAGS
-    rows = tuple(
+    rows: tuple[Row, ...] = tuple(
         (true, *quoted, *(count(true, given) for given in nouns))
         for true, quoted in zip(nouns, papers.TABLE_5.counts, strict=True)
     )
@@ -132,7 +132,7 @@ def table5(sweep: Sweep) -> Result:
 
 def table6(sweep: Sweep) -> Result:
     published, best = repeat(sweep, SEEDS, PAPER, PRESETS["best"])
-    rows: list[tuple[str, float | None, Measured | None, Measured | None]] = [
+    rows: list[Row] = [
         ("CST²", _PAPER_F1, published.end(), published.end("control_f1")),
         ("CST² with our additions (best)", None, best.end(), best.end("control_f1")),
         *((f"{name} (cited, not run)", f1, None, None) for name, f1 in papers.TABLE_6.items()),

@@ -1,7 +1,7 @@
 """POS → chunk → named entities: each stage starts on its own corpus, and all tune on the last."""
 
 from cst2lib.experiments.evidence import paired_bootstrap
-from cst2lib.experiments.results import Measured, Result, Table
+from cst2lib.experiments.results import Measured, Result, Row, Table
 from cst2lib.experiments.son.trials import (
     SWEEP_SEEDS,
     Trial,
@@ -61,7 +61,7 @@ def three_stages(sweep: Sweep) -> Result:
     ]
     deep, alone = (Trials([trial for trial, _ in each]) for each in outcomes)
     lower = [Measured.of(each) for each in zip(*(scores for _, scores in outcomes[0]), strict=True)]
-    rows = (
+    rows: tuple[Row, ...] = (
         ("Entities alone, from words", None, None, alone.end()),
         ("Three stages at t = 0", *lower[:2], deep.start()),
         ("Control: lower stages frozen", *lower[:2], deep.end("control_f1")),

@@ -5,8 +5,10 @@ from typing import Any
 
 import numba
 from llvmlite import ir
+from numba import extending
 from numba.core import cgutils, types
-from numba.extending import intrinsic
+
+intrinsic: Callable[..., Any] = extending.intrinsic  # untyped, as callers omit the first argument
 
 
 def jit(function: Callable[..., Any]) -> Any:

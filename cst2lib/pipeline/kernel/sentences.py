@@ -128,7 +128,7 @@ def _sentences(
         if start == end:
             continue
         top_rate, lower_rate = pace[done] * rules.top_rate, pace[done] * rules.lower_rate
-        own = Rules(*rules[:-3], top_rate, lower_rate, rules.noise + start)  # type: ignore[call-arg]
+        own = Rules(*rules[:-3], top_rate, lower_rate, rules.noise + start)
         loss += _sentence(tables, wiring, text, start, end, work, usage, own)
         if not rules.learn:
             for stage in range(rules.top + 1):

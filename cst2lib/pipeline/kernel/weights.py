@@ -80,7 +80,7 @@ def _table(keys: np.ndarray, classes: int, spare: int = 0) -> Table:
         floats[skip : skip + capacity * width].reshape(capacity, width),
         np.zeros(1, np.int64),
     )
-    _add_all(table, np.require(keys, np.uint64, "CW"))
+    _add_all(table, np.require(keys, np.uint64, ("C", "W")))
     if table.used[0] != len(keys):
         raise ValueError("a feature occurs twice")
     return table
