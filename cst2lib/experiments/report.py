@@ -47,7 +47,7 @@ def _sampled(plot: Plot) -> Table:
         last, count = len(line.x) - 1, min(len(line.x), _MOST_POINTS)
         picked = (round(place * last / max(count - 1, 1)) for place in range(count))
         rows.append(
-            (line.name, ", ".join(f"{line.y[i].mean:.2f} at {line.x[i]:g}" for i in picked))
+            (line.name, ", ".join(f"{line.y[i].mean:.2f} at {line.x[i]:.3g}" for i in picked))
         )
     return Table(plot.title, ("", f"{plot.y_title}, at {plot.x_title}"), tuple(rows))
 

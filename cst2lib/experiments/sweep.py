@@ -1,7 +1,6 @@
 """Many training jobs: in parallel, with progress, and never the same one twice."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -41,27 +40,31 @@ class Sweep:
         }
         if waiting:
             total, done = len(set(keys)), len(set(keys)) - len(waiting)
-            with self._parallel() as parallel:
-                jobs = (joblib.delayed(_run)(key, job, call) for key, call in waiting.items())
-                for key, outcome in tqdm(parallel(jobs), job.__name__, total, initial=done):
-                    remembered(key, outcome)
+            for key, outcome in tqdm(
+                self._outcomes(job, waiting), job.__name__, total, initial=done
+            ):
+                remembered(key, outcome)
         return [remembered(key) for key in keys]
 
-    @contextmanager
-    def _parallel(self) -> Iterator[joblib.Parallel]:
+    def _outcomes(
+        self, job: Callable[..., Any], calls: Mapping[Any, Any]
+    ) -> Iterator[tuple[Any, Any]]:
+        """Each call's key and outcome, as they finish."""
         if self.scheduler is None:
-            yield joblib.Parallel(self.workers, return_as="generator_unordered", batch_size=1)
+            parallel = joblib.Parallel(self.workers, return_as="generator_unordered", batch_size=1)
+            yield from parallel(joblib.delayed(_run)(key, job, call) for key, call in calls.items())
             return
         try:
-            from distributed import Client
+            from distributed import Client, as_completed
         except ImportError as error:
             raise Cst2Error('--scheduler needs Dask: pip install "dask[distributed]"') from error
         try:
             client = Client(self.scheduler, timeout=10)
         except (OSError, ValueError) as error:
             raise Cst2Error(f"No Dask scheduler answers at {self.scheduler}: {error}") from error
-        with client, joblib.parallel_config("dask"):
-            yield joblib.Parallel(-1, return_as="generator_unordered", batch_size=1)
+        with client:  # not joblib's Dask backend, which runs here if the cluster has one thread
+            sent = [client.submit(_run, key, job, call, pure=False) for key, call in calls.items()]
+            yield from (future.result() for future in as_completed(sent))
 
 
 def _keep(key: tuple[str, ...], outcome: Any = None) -> Any:

@@ -77,7 +77,7 @@ def test_two_workers_give_the_same_result(out, tmp_path):
 
 def test_a_dask_cluster_gives_the_same_result(out, tmp_path):
     distributed = pytest.importorskip("distributed")
-    options = {"n_workers": 1, "threads_per_worker": 1, "dashboard_address": None}
+    options = {"n_workers": 1, "threads_per_worker": 1, "dashboard_address": "127.0.0.1:0"}
     with distributed.LocalCluster(host="127.0.0.1", **options) as cluster:
         reproduce(tmp_path, "merged-nouns", "--scheduler", cluster.scheduler_address)
         assert cluster.scheduler.n_tasks > 0
@@ -111,3 +111,12 @@ def test_the_bootstrap_seldom_finds_a_gain_that_is_not_there():
     rng = np.random.default_rng(0)
     pairs = [(counts(rng, 0.9, sentences=60), counts(rng, 0.9, sentences=60)) for _ in range(60)]
     assert sum(paired_bootstrap(*pair).verdict != "not shown" for pair in pairs) <= 6
+
+
+def test_the_readme_repeats_the_stored_figures():
+    readme = (bundled("data").parent / "README.md").read_text("utf-8").splitlines()
+    chunking, tagging = load_result("presets").tables
+    for (name, *scores), tags in zip(chunking.rows, tagging.rows, strict=True):
+        figures = " | ".join(f"{figure.mean:.2f}" for figure in (*scores[:3], tags[2]))
+        (row,) = (line for line in readme if line.startswith(f"| `{name}`"))
+        assert row.endswith(f"| {figures} |")

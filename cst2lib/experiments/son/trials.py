@@ -61,7 +61,7 @@ class Trials:
         """A Line's x and y: millions of steps, and a figure at each snapshot."""
         longest = max((trial.run.snapshots for trial in self.each), key=len)
         values = (self.at(index, lambda s: getattr(s, name)) for index in range(len(longest)))
-        return tuple(round(snapshot.step / 1e6, 3) for snapshot in longest), tuple(values)
+        return tuple(snapshot.step / 1e6 for snapshot in longest), tuple(values)
 
     @property
     def nouns_merged(self) -> Measured:
