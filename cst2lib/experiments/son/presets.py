@@ -78,7 +78,8 @@ def ablation(sweep: Sweep) -> Result:
         "ablation",
         "What each part of the preset best is worth",
         "One part is taken away at a time. These scores are on the development split, where the "
-        "preset was chosen, and run higher than the test set's. That split is small, so the intervals are wide.",
+        "preset was chosen, and run higher than the test set's. That split is small, so the "
+        "intervals are wide.",
         described({"best": whole, **named}),
         (
             Table(
