@@ -16,20 +16,23 @@ SUMMARIES = {
     "best": "The sentence-level loss and the temptations that help. Give it embeddings too.",
 }
 
+# Where it is used, this did better on development data than the paper's 300 units.
+_SMALLER = NetworkSettings(hidden=128, epochs=6, rate=0.005, dropout=0.15)
 _SLL = {
-    "pos": NetworkSettings(task="pos"),
+    "pos": _SMALLER.but(task="pos"),
     "chunk": NetworkSettings(task="chunk", epochs=12),
     "ner": NetworkSettings(task="ner", epochs=16, batch=16),
     "srl": NetworkSettings(
         task="srl", architecture="sentence", second_hidden=500, epochs=6, rate=0.002, dropout=0.15
     ),
 }
+_WLL = {"chunk": _SMALLER}
 _PLAIN_SGD = {
-    **{"optimizer": "sgd", "rate": 0.01, "batch": 1},
+    **{"optimizer": "sgd", "rate": 0.01, "batch": 1, "hidden": 300},
     **{"dropout": 0.0, "word_dropout": 0.0, "spread": 1.0, "embedding_spread": 1.0},
 }
 _BEST = {
-    "pos": _SLL["pos"].but(suffixes=4),
+    "pos": NetworkSettings(task="pos", suffixes=4),
     "chunk": _SLL["chunk"].but(suffixes=3, joining="cascade"),
     "ner": _SLL["ner"].but(suffixes=3, gazetteers=True, word_rate=0.1),
     "srl": _SLL["srl"].but(suffixes=3, joining="cascade"),
@@ -37,7 +40,7 @@ _BEST = {
 
 PRESETS: dict[str, dict[str, NetworkSettings]] = {
     task: {
-        "wll": sll.but(loss="wll"),
+        "wll": _WLL.get(task, sll).but(loss="wll"),
         "sll": sll,
         "paper": sll.but(**_PLAIN_SGD),
         "best": _BEST[task],

@@ -7,7 +7,7 @@ import numpy as np
 from cst2lib import networks
 from cst2lib.experiments.collobert import paper, trials
 from cst2lib.experiments.collobert.unlabelled import LanguageModel, language_model
-from cst2lib.experiments.results import Cell, Claim, Line, Measured, Plot, Result, Table
+from cst2lib.experiments.results import Claim, Line, Measured, Plot, Result, Row, Table
 from cst2lib.experiments.sweep import Sweep
 from cst2lib.networks import PRESETS, Embeddings, NetworkSettings
 from cst2lib.networks.neighbours import Neighbours
@@ -33,7 +33,7 @@ def _neighbours(sweep: Sweep, after: Embeddings) -> Table:
     queries = [word for word in (*paper.QUERIES, "monday", "bought") if word in after]
     recorded = tuple(dict.fromkeys([*after.words[:RECORDED_WORDS], *queries]))
     Neighbours.among(recorded, before, after).save(sweep.out)
-    rows = tuple(
+    rows: tuple[Row, ...] = tuple(
         (
             word,
             after.row(word) + 1,
@@ -69,7 +69,7 @@ def embeddings(sweep: Sweep) -> Result:
     outcomes = trials.run_trials(
         sweep, {(*pair, start): make(*pair) for pair in pairs for start, make in starts.items()}
     )
-    rows: list[tuple[Cell, ...]] = []
+    rows: list[Row] = []
     claims = []
     for task, loss in pairs:
         before, after = (outcomes[task, loss, start].scores() for start in starts)

@@ -15,7 +15,7 @@ from cst2lib.experiments.collobert.trials import (
     with_embeddings,
 )
 from cst2lib.experiments.collobert.unlabelled import hardware, language_model
-from cst2lib.experiments.results import Cell, Claim, Result, Table
+from cst2lib.experiments.results import Claim, Result, Row, Table
 from cst2lib.experiments.sweep import Sweep
 from cst2lib.networks import Embeddings, Ensemble, Network, NetworkSettings
 
@@ -55,7 +55,7 @@ def ensembles(sweep: Sweep) -> Result:
     trained = sweep.map(train_member, calls)
     groups = [[network for network in trained if network.task == task] for task in TASKS]
     joined = sweep.map(join, [{"members": members, **where} for members in groups])
-    rows: list[tuple[Cell, ...]] = []
+    rows: list[Row] = []
     claims, by_layer = [], []
     for task, (counts, _) in zip(TASKS, joined, strict=True):
         members, vote, layer = map(Scores, np.split(counts, [-2, -1]))

@@ -31,7 +31,7 @@ Reader = Callable[[Snapshot], float | None]
 
 
 def _nouns_as_nn(snapshot: Snapshot) -> float | None:
-    return snapshot.confusion and snapshot.confusion.share(NOUN_TAGS[1:], "NN")
+    return snapshot.confusion.share(NOUN_TAGS[1:], "NN") if snapshot.confusion else None
 
 
 def _at(outcome: Outcome, number: int, read: Reader) -> Measured:

@@ -10,7 +10,7 @@ from cst2lib.experiments.collobert.trials import (
     run_trials,
     with_embeddings,
 )
-from cst2lib.experiments.results import Cell, Claim, Result, Table
+from cst2lib.experiments.results import Claim, Result, Row, Table
 from cst2lib.experiments.sweep import Sweep
 
 
@@ -25,7 +25,7 @@ def multitask(sweep: Sweep) -> Result:
         for task in tasks
     }
     outcomes = run_trials(sweep, alone | {(key, "all"): trial for key, trial in together.items()})
-    rows: list[tuple[Cell, ...]] = []
+    rows: list[Row] = []
     claims = []
     for architecture, task in alone:
         single = outcomes[architecture, task].scores()

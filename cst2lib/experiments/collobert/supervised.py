@@ -5,7 +5,7 @@ from dataclasses import asdict
 from cst2lib.experiments.collobert import crfsuite, paper
 from cst2lib.experiments.collobert.trials import SEEDS_NOTE, Trial, hardware_of, run_trials
 from cst2lib.experiments.evidence import verdict_of
-from cst2lib.experiments.results import Cell, Claim, Result, Table
+from cst2lib.experiments.results import Claim, Result, Row, Table
 from cst2lib.experiments.sweep import Sweep
 from cst2lib.networks import PRESETS
 
@@ -17,7 +17,7 @@ def supervised(sweep: Sweep) -> Result:
         outcome.record(f"net-{task}-{loss}", sweep)
     scores = {key: outcome.scores() for key, outcome in outcomes.items()}
 
-    rows: list[tuple[Cell, ...]] = []
+    rows: list[Row] = []
     claims = []
     for task, name in paper.TASKS.items():
         wll, sll = scores[task, "wll"], scores[task, "sll"]
@@ -48,9 +48,12 @@ def supervised(sweep: Sweep) -> Result:
         "net-supervised",
         "Four tasks from scratch",
         "The presets wll and sll: the paper's networks, trained with Adam and dropout, which are "
-        f"ours. Roles use the sentence network, and the rest the window network. {SEEDS_NOTE} "
+        "ours. Roles use the sentence network, and the rest the window network. The taggers and "
+        "the word-level chunker have 128 hidden units, not 300. That was chosen on development "
+        "data, but only after a larger word-level chunker had just missed the paper's test "
+        f"figure. {SEEDS_NOTE} "
         f"{paper.COMPARABILITY} {crfsuite.METHOD}",
-        {task: asdict(PRESETS[task]["sll"]) for task in paper.TASKS},
+        {f"{task}-{loss}": asdict(trial.settings) for (task, loss), trial in trials.items()},
         tuple(tables),
         claims=(chunking, *claims),
         hardware=hardware_of(outcomes),

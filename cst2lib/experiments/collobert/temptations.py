@@ -17,7 +17,7 @@ from cst2lib.experiments.collobert.trials import (
 )
 from cst2lib.experiments.collobert.unlabelled import CLUSTERS
 from cst2lib.experiments.evidence import verdict_of
-from cst2lib.experiments.results import Cell, Claim, Result, Table
+from cst2lib.experiments.results import Claim, Result, Row, Table
 from cst2lib.experiments.sweep import Sweep
 from cst2lib.networks import PRESETS
 
@@ -49,7 +49,7 @@ def _clustered(trial: Trial) -> Trial:
 
 
 def _features(outcomes: Outcomes) -> Section:
-    rows: list[tuple[Cell, ...]] = []
+    rows: list[Row] = []
     claims = []
     for name, trial, in_paper in TEMPTATIONS:
         task = trial.settings.task
@@ -64,7 +64,7 @@ def _features(outcomes: Outcomes) -> Section:
 
 
 def _word_features(outcomes: Outcomes) -> Section:
-    rows: list[tuple[Cell, ...]] = []
+    rows: list[Row] = []
     claims = []
     for task in WINDOW_TASKS:
         trials = from_scratch(task), _clustered(from_scratch(task)), with_embeddings(task)

@@ -31,13 +31,13 @@ _BRIEF: dict[str, dict[str, Any]] = {
     "ner": {"epochs": 10},
     "srl": {"epochs": 2, "window": 3, "second_hidden": 128},
 }
-_SMALL = {"hidden": 128, "rate": 0.005, "dropout": 0.15, "snapshots": 1}
+_SMALL: dict[str, Any] = {"hidden": 128, "rate": 0.005, "dropout": 0.15, "snapshots": 1}
 BRIEF_NOTE = (
     "So that two cores can make so many comparisons, they use brief forms of the presets: "
     "{hidden} units a layer, and {pos[epochs]} epochs for POS, {chunk[epochs]} for chunks, "
-    "{ner[epochs]} for entities and {srl[epochs]} for roles. These score lower, and may gain more "
-    "from any help than the full presets would."
-).format(**_SMALL, **_BRIEF)
+    "{ner[epochs]} for entities and {srl[epochs]} for roles. Their scores and gains may differ "
+    "from those of the full presets."
+).format_map(_SMALL | _BRIEF)
 
 Key = TypeVar("Key", bound=Hashable)
 
