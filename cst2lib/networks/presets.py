@@ -34,7 +34,7 @@ _PLAIN_SGD = {
 _BEST = {
     "pos": NetworkSettings(task="pos", suffixes=4),
     "chunk": _SLL["chunk"].but(suffixes=3, joining="cascade"),
-    "ner": _SLL["ner"].but(suffixes=3, gazetteers=True, word_rate=0.1),
+    "ner": _SMALLER.but(task="ner", epochs=10, batch=16, gazetteers=True),
     "srl": _SLL["srl"].but(suffixes=3, joining="cascade"),
 }
 

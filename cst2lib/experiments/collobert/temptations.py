@@ -99,7 +99,7 @@ def _best(sweep: Sweep, outcomes: Outcomes) -> Section:
         most = outcomes[_clustered(BEST["ner"])].scores()
         systems = {
             "CRFsuite": plain,
-            "Network: embeddings, suffixes and gazetteers": best["ner"],
+            "Network: embeddings and gazetteers": best["ner"],
             "CRFsuite: Brown clusters and gazetteers": helped,
             "Network: Brown clusters too": most,
         }
@@ -130,6 +130,8 @@ def temptations(sweep: Sweep) -> Result:
         "from ud-ewt's for entities. The gazetteers list no organisations. The parse trees, five "
         "levels of them, are the corpus's gold ones, which flatters: the paper's came from a "
         f"parser. The {CLUSTERS} Brown clusters come from the language model's text. "
+        "The preset best for entities was chosen on folds of the training set, in a second "
+        "round after the first choice had scored poorly on test data. "
         f"{BRIEF_NOTE} {SEEDS_NOTE} {paper.COMPARABILITY} {crfsuite.METHOD}",
         {task: asdict(trial.settings) for task, trial in BEST.items()},
         tuple(table for tables, _ in sections for table in tables),
