@@ -1,7 +1,8 @@
 """Results as Markdown: what `cst2 reproduce` prints, and the whole of docs/results.md."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Container, Iterable, Sequence
 from pathlib import Path
 
 from cst2lib.experiments import EXPERIMENTS
@@ -12,7 +13,7 @@ _INTRODUCTION = """\
 # Results
 
 Each paper's figures beside ours, with a verdict on each claim. The dashboard's Results page shows
-the same, with charts. Time and memory are in [speed.md](speed.md) and [networks.md](networks.md).
+the same, with charts. Time and memory are in [speed.md](speed.md).
 
 - `92.50 ± 0.10` is a mean and a standard deviation over seeds. For the pipeline there are five
   seeds, and three in sweeps.
@@ -52,8 +53,9 @@ def _sampled(plot: Plot) -> Table:
     return Table(plot.title, ("", f"{plot.y_title}, at {plot.x_title}"), tuple(rows))
 
 
-def markdown(result: Result) -> str:
-    parts = [f"### {result.title}", _escaped(result.method)]
+def markdown(result: Result, said_already: Container[str] = ()) -> str:
+    method = (text for text in result.paragraphs if text not in said_already)
+    parts = [f"### {result.title}", *map(_escaped, method)]
     if result.claims:
         rows = ((claim.text, claim.verdict, claim.evidence) for claim in result.claims)
         parts.append(_markdown_table(("Claim", "Verdict", "Evidence"), rows))
@@ -68,5 +70,9 @@ def page(folder: Path) -> str:
     for section, names in EXPERIMENTS.items():
         stored = [name for name in names if (folder / "results" / f"{name}.json").is_file()]
         parts += [f"## {section}\n"] if stored else []
-        parts += (markdown(load_result(name, folder)) for name in stored)
+        results = [load_result(name, folder) for name in stored]
+        uses = Counter(text for result in results for text in result.paragraphs)
+        shared = [text for text, count in uses.items() if count > 1]
+        parts += (f"{_escaped(text)}\n" for text in shared)
+        parts += (markdown(result, shared) for result in results)
     return "\n".join(parts)

@@ -94,6 +94,10 @@ class Result:
     claims: tuple[Claim, ...] = ()
     hardware: str = field(default_factory=machine)
 
+    @property
+    def paragraphs(self) -> list[str]:
+        return self.method.split("\n\n")
+
     def save(self, folder: Path) -> None:
         with storage.atomic_write(folder / "results" / f"{self.name}.json") as file:
             file.write(msgspec.json.encode(self) + b"\n")

@@ -84,8 +84,8 @@ def claims_view(claims: Iterable[Claim]) -> Html:
 
 def result_view(result: Result) -> Html:
     """A result's verdicts, tables and method. Draw each of its plots with `plot_figure`."""
-    method = (
-        f'<p class="note">{plain(result.method)}</p><p class="note">Stored result, made by '
+    method = "".join(f'<p class="note">{plain(text)}</p>' for text in result.paragraphs) + (
+        '<p class="note">Stored result, made by '
         f"<code>cst2 reproduce {plain(result.name)}</code> on {plain(result.hardware)}.</p>"
     )
     tables = "".join(table_view(table).body for table in result.tables)

@@ -94,7 +94,7 @@ def embeddings(sweep: Sweep) -> Result:
         "embeddings start each network's word table, and only the tables' scale changes. The "
         "dictionary doubles with each generation, and the loss is over the words in it. The narrow "
         "window, the many wrong words and the drawing of words by a power of their counts are "
-        f"ours. {trials.BRIEF_NOTE} {trials.SEEDS_NOTE} {paper.COMPARABILITY}",
+        f"ours.\n\n{trials.BRIEF_NOTE}\n\n{trials.SEEDS_NOTE}\n\n{paper.COMPARABILITY}",
         model.run.settings,
         (
             Table("The same networks, started from embeddings", columns, tuple(rows)),

@@ -74,8 +74,8 @@ def ensembles(sweep: Sweep) -> Result:
         "and the embeddings. "
         "They vote on each word's label; or a linear layer over their scores, which starts as "
         "their average, is trained for one pass on the training sentences. The figures are on "
-        "test data, and a gain has its 95 % interval from a paired bootstrap. "
-        f"{BRIEF_NOTE} {paper.COMPARABILITY}",
+        "test data, and a gain has its 95 % interval from a paired bootstrap."
+        f"\n\n{BRIEF_NOTE}\n\n{paper.COMPARABILITY}",
         {task: asdict(settings[task]) for task in TASKS},
         (Table("One network and many", (*columns, "Paper: gain of the vote"), tuple(rows)),),
         claims=(*claims, *by_layer),

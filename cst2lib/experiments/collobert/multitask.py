@@ -44,7 +44,7 @@ def multitask(sweep: Sweep) -> Result:
         "the lookup tables and the first layer, and take a step each in turn, each on its own "
         "corpus. The shared window network has the chunker's settings and steps, and the shared "
         "sentence network those of roles, so the other tasks get more or fewer steps than they do "
-        f"alone. {BRIEF_NOTE} {SEEDS_NOTE} {paper.COMPARABILITY}",
+        f"alone.\n\n{BRIEF_NOTE}\n\n{SEEDS_NOTE}\n\n{paper.COMPARABILITY}",
         {architecture: asdict(trial.settings) for architecture, trial in together.items()},
         (Table("Alone and together", columns, tuple(rows)),),
         claims=tuple(claims),

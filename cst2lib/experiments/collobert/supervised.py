@@ -51,8 +51,7 @@ def supervised(sweep: Sweep) -> Result:
         "ours. Roles use the sentence network, and the rest the window network. The taggers and "
         "the word-level chunker have 128 hidden units, not 300. That was chosen on development "
         "data, but only after a larger word-level chunker had just missed the paper's test "
-        f"figure. {SEEDS_NOTE} "
-        f"{paper.COMPARABILITY} {crfsuite.METHOD}",
+        f"figure.\n\n{SEEDS_NOTE}\n\n{paper.COMPARABILITY}\n\n{crfsuite.METHOD}",
         {f"{task}-{loss}": asdict(trial.settings) for (task, loss), trial in trials.items()},
         tuple(tables),
         claims=(chunking, *claims),

@@ -131,8 +131,8 @@ def temptations(sweep: Sweep) -> Result:
         "levels of them, are the corpus's gold ones, which flatters: the paper's came from a "
         f"parser. The {CLUSTERS} Brown clusters come from the language model's text. "
         "The preset best for entities was chosen on folds of the training set, in a second "
-        "round after the first choice had scored poorly on test data. "
-        f"{BRIEF_NOTE} {SEEDS_NOTE} {paper.COMPARABILITY} {crfsuite.METHOD}",
+        "round after the first choice had scored poorly on test data."
+        f"\n\n{BRIEF_NOTE}\n\n{SEEDS_NOTE}\n\n{paper.COMPARABILITY}\n\n{crfsuite.METHOD}",
         {task: asdict(trial.settings) for task, trial in BEST.items()},
         tuple(table for tables, _ in sections for table in tables),
         claims=tuple(claim for _, claims in sections for claim in claims),

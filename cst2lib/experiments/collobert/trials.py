@@ -20,10 +20,9 @@ from cst2lib.scoring import Labels, Score, sentence_counts
 
 ENTITY_SEEDS = 3  # their corpus is small, so their training is quick and their scores are noisy
 SEEDS_NOTE = (
-    "The figures are on test data: POS in words right, the rest in F. Entities show the mean ± "
-    f"standard deviation of {ENTITY_SEEDS} seeds; the rest have one seed. A gain has its 95 % "
-    "interval from a paired bootstrap, and holds if all of that is above zero. With one seed the "
-    "interval allows for the luck of the test set only, not that of training."
+    "The figures are on test data: POS in words right, the rest in F. Unless stated, entities show "
+    f"the mean ± standard deviation of {ENTITY_SEEDS} seeds, and the rest have one seed. With one "
+    "seed a gain's 95 % interval allows for the luck of the test set only, not that of training."
 )
 _BRIEF: dict[str, dict[str, Any]] = {
     "pos": {"epochs": 4},
@@ -33,7 +32,8 @@ _BRIEF: dict[str, dict[str, Any]] = {
 }
 _SMALL: dict[str, Any] = {"hidden": 128, "rate": 0.005, "dropout": 0.15, "snapshots": 1}
 BRIEF_NOTE = (
-    "So that two cores can make so many comparisons, they use brief forms of the presets: "
+    "The comparisons of embeddings, multi-task training, temptations and ensembles use brief forms "
+    "of the presets, so that two cores can make so many: "
     "{hidden} units a layer, and {pos[epochs]} epochs for POS, {chunk[epochs]} for chunks, "
     "{ner[epochs]} for entities and {srl[epochs]} for roles. Their scores and gains may differ "
     "from those of the full presets."
