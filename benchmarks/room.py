@@ -19,7 +19,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 import psutil
@@ -42,6 +42,7 @@ class Server:
             self.port = unused.getsockname()[1]
         command = [sys.executable, "-m", "cst2lib", "app", f"--port={self.port}", "--no-browser"]
         self.started, self.peak = time.perf_counter(), 0.0
+        self.connections = ExitStack()
         self.process = psutil.Popen(command, stdout=subprocess.DEVNULL)
         threading.Thread(target=self._watch_memory, daemon=True).start()
 
@@ -66,13 +67,14 @@ def serving() -> Iterator[Server]:
         yield server
     finally:
         server.process.kill()
+        server.connections.close()
 
 
 class Visitor:
     def __init__(self, server: Server) -> None:
         address = f"ws://127.0.0.1:{server.port}/_stcore/stream"
-        self.socket = connect(
-            address, subprotocols=[Subprotocol("streamlit")], max_size=None, proxy=None
+        self.socket = server.connections.enter_context(
+            connect(address, subprotocols=[Subprotocol("streamlit")], max_size=None, proxy=None)
         )
         self.elements: list[Any] = []
         self.poll: Any = None  # the fragment that a browser would now redraw most often
