@@ -13,7 +13,7 @@ SUMMARIES = {
     "wll": "From scratch, with the word-level loss.",
     "sll": "From scratch, with the sentence-level loss: learned transitions and Viterbi.",
     "paper": "The paper's plain SGD at 0.01, a sentence a step, with no dropout. Slow.",
-    "best": "The sentence-level loss and the temptations that help. Give it embeddings too.",
+    "best": "The sentence-level loss and the temptations that help. Embeddings help all but roles.",
 }
 
 # Where it is used, this did better on development data than the paper's 300 units.
@@ -23,9 +23,18 @@ _SLL = {
     "chunk": NetworkSettings(task="chunk", epochs=12),
     "ner": NetworkSettings(task="ner", epochs=16, batch=16),
     "srl": NetworkSettings(
-        task="srl", architecture="sentence", second_hidden=500, epochs=6, rate=0.002, dropout=0.15
+        task="srl",
+        architecture="sentence",
+        window=3,
+        word_size=150,
+        hidden=400,
+        second_hidden=200,
+        epochs=14,
+        dropout=0.2,
+        word_dropout=3.0,
     ),
 }
+_PAPER_SIZES = {"srl": _SLL["srl"].but(window=5, word_size=50, second_hidden=500, epochs=6)}
 _WLL = {"chunk": _SMALLER}
 _PLAIN_SGD = {
     **{"optimizer": "sgd", "rate": 0.01, "batch": 1, "hidden": 300},
@@ -42,7 +51,7 @@ PRESETS: dict[str, dict[str, NetworkSettings]] = {
     task: {
         "wll": _WLL.get(task, sll).but(loss="wll"),
         "sll": sll,
-        "paper": sll.but(**_PLAIN_SGD),
+        "paper": _PAPER_SIZES.get(task, sll).but(**_PLAIN_SGD),
         "best": _BEST[task],
     }
     for task, sll in _SLL.items()

@@ -12,9 +12,11 @@ from cst2lib.networks import PRESETS
 
 def supervised(sweep: Sweep) -> Result:
     trials = {(t, loss): Trial(PRESETS[t][loss]) for t in paper.TASKS for loss in ("wll", "sll")}
+    recorded = tuple(trials)
+    trials = {("srl", "best"): Trial(PRESETS["srl"]["best"])} | trials  # the longest starts first
     outcomes = run_trials(sweep, trials)
-    for (task, loss), outcome in outcomes.items():
-        outcome.record(f"net-{task}-{loss}", sweep)
+    for task, loss in recorded:
+        outcomes[task, loss].record(f"net-{task}-{loss}", sweep)
     scores = {key: outcome.scores() for key, outcome in outcomes.items()}
 
     rows: list[Row] = []
@@ -38,6 +40,14 @@ def supervised(sweep: Sweep) -> Result:
         verdict_of(*(ours >= theirs for ours, theirs in reached.values())),
         "; ".join(f"{k.upper()} {a:.2f} against {b:.2f}" for k, (a, b) in reached.items()) + ".",
     )
+    plain, helped = (scores["srl", preset].measured for preset in ("sll", "best"))
+    aim = paper.FROM_SCRATCH["sll"]["srl"]
+    roles = Claim(
+        "Roles from scratch reach the paper's F, though the corpus differs.",
+        verdict_of(plain.mean >= aim),
+        f"SLL {plain} against {aim}. The preset best, which adds suffixes and predicted POS tags "
+        f"and so is not from scratch, has {helped}.",
+    )
     if peer := crfsuite.crfsuite_scores(sweep):
         entities = [(f"Network, {k.upper()}", scores["ner", k].measured) for k in ("wll", "sll")]
         entities.append(("CRFsuite", peer.measured))
@@ -51,9 +61,11 @@ def supervised(sweep: Sweep) -> Result:
         "ours. Roles use the sentence network, and the rest the window network. The taggers and "
         "the word-level chunker have 128 hidden units, not 300. That was chosen on development "
         "data, but only after a larger word-level chunker had just missed the paper's test "
-        f"figure.\n\n{SEEDS_NOTE}\n\n{paper.COMPARABILITY}\n\n{crfsuite.METHOD}",
-        {f"{task}-{loss}": asdict(trial.settings) for (task, loss), trial in trials.items()},
+        "figure. The role networks' sizes, epochs and dropout were likewise chosen on development "
+        "data, from some twenty settings, after a first choice had missed on test data."
+        f"\n\n{SEEDS_NOTE}\n\n{paper.COMPARABILITY}\n\n{crfsuite.METHOD}",
+        {f"{task}-{name}": asdict(trial.settings) for (task, name), trial in trials.items()},
         tuple(tables),
-        claims=(chunking, *claims),
+        claims=(chunking, roles, *claims),
         hardware=hardware_of(outcomes),
     )
