@@ -34,7 +34,7 @@ _SLL = {
         word_dropout=3.0,
     ),
 }
-_PAPER_SIZES = {"srl": _SLL["srl"].but(window=5, word_size=50, second_hidden=500, epochs=6)}
+_PAPER = {"srl": NetworkSettings(task="srl", architecture="sentence", second_hidden=500, epochs=6)}
 _WLL = {"chunk": _SMALLER}
 _PLAIN_SGD = {
     **{"optimizer": "sgd", "rate": 0.01, "batch": 1, "hidden": 300},
@@ -51,7 +51,7 @@ PRESETS: dict[str, dict[str, NetworkSettings]] = {
     task: {
         "wll": _WLL.get(task, sll).but(loss="wll"),
         "sll": sll,
-        "paper": _PAPER_SIZES.get(task, sll).but(**_PLAIN_SGD),
+        "paper": _PAPER.get(task, sll).but(**_PLAIN_SGD),
         "best": _BEST[task],
     }
     for task, sll in _SLL.items()

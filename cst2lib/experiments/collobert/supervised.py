@@ -11,11 +11,10 @@ from cst2lib.networks import PRESETS
 
 
 def supervised(sweep: Sweep) -> Result:
-    trials = {(t, loss): Trial(PRESETS[t][loss]) for t in paper.TASKS for loss in ("wll", "sll")}
-    recorded = tuple(trials)
-    trials = {("srl", "best"): Trial(PRESETS["srl"]["best"])} | trials  # the longest starts first
+    losses = {(t, loss): Trial(PRESETS[t][loss]) for t in paper.TASKS for loss in ("wll", "sll")}
+    trials = {("srl", "best"): Trial(PRESETS["srl"]["best"])} | losses  # the longest starts first
     outcomes = run_trials(sweep, trials)
-    for task, loss in recorded:
+    for task, loss in losses:
         outcomes[task, loss].record(f"net-{task}-{loss}", sweep)
     scores = {key: outcome.scores() for key, outcome in outcomes.items()}
 

@@ -28,9 +28,16 @@ _BRIEF: dict[str, dict[str, Any]] = {
     "pos": {"epochs": 4},
     "chunk": {"epochs": 5},
     "ner": {"epochs": 10},
-    "srl": {"epochs": 2, "window": 3, "second_hidden": 128, "word_size": 50, "word_dropout": 0.5},
+    "srl": {"epochs": 2, "window": 3, "second_hidden": 128},
 }
-_SMALL: dict[str, Any] = {"hidden": 128, "rate": 0.005, "dropout": 0.15, "snapshots": 1}
+_SMALL: dict[str, Any] = {
+    "word_size": 50,
+    "hidden": 128,
+    "rate": 0.005,
+    "dropout": 0.15,
+    "word_dropout": 0.5,
+    "snapshots": 1,
+}
 BRIEF_NOTE = (
     "The comparisons of embeddings, multi-task training, temptations and ensembles use brief forms "
     "of the presets, so that two cores can make so many: "
